@@ -12,7 +12,7 @@ DIST ?= dist
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: all install demo test test-programs test-sanitize test-real test-slow bench lint format clean
-.PHONY: dist fuzz update-data docs snapshots
+.PHONY: test-gpu dist fuzz update-data docs snapshots
 
 all: build/build.ninja
 	@ninja -C build products
@@ -79,6 +79,13 @@ test-real: test-programs
 test-slow: test-programs
 	@scripts/setup.sh real slow
 	$(PYTEST) tests/slow
+
+# On a machine with an NVIDIA GPU. It installs nothing, and builds only what is missing.
+# REHEARSE=1 does all but the launches, on the stand-in driver.
+PYTHON ?= python3
+EXECUTABLE ?= build/torchready
+test-gpu: $(if $(REHEARSE),test-programs,$(if $(wildcard $(EXECUTABLE)),,all))
+	@$(PYTHON) tests/gpu/kit.py $(EXECUTABLE) $(if $(REHEARSE),--rehearse=build/tests/standins)
 
 bench: test-programs
 	@scripts/setup.sh real bench

@@ -36,6 +36,7 @@ HEADERS = (
     "catalog/easybuild_software",
     "catalog/error_messages",
     "gpu/gpu_models",
+    "catalog/known_breaks",
     "gpu/library_names",
     "catalog/package_traits",
     "gpu/system_libraries",
@@ -55,8 +56,9 @@ PLATFORMS = {
 CHANNELS = {"conda-forge": "CHANNEL_CONDA_FORGE", "pytorch": "CHANNEL_PYTORCH"}
 TRAITS = """
     compiles-kernels conda-cuda conda-cudnn conda-name cpu-build cuda cuda-library cuda-runtime
-    framework jit-linker last-python linux-only loose-torch needs-torch numpy-1 opens optional-code
-    other-builds own-archs pins-torch same-files
+    finds-wheels framework holds-back jit-linker last-python
+    library-by-cuda linux-only loose-torch needs-torch numpy-1
+    opens optional-code other-builds own-archs pins-torch runs-nvcc same-files
     torch-dependency torch-extension torch-free torch-index unread-code
     untagged-on-arm vendor wheels
 """
@@ -522,6 +524,83 @@ def driver_errors(folder: Path) -> Iterator[Fields]:
         }
 
 
+def read_advisories(folder: Path) -> list[Row]:
+    release = r"\d+(\.\d+)*(\.post\d+)?"
+    versions = rf"-|>={release}(,<{release})?|<{release}"
+    columns = {
+        "package": TARGET_NAME,
+        "versions": rf"\?|{versions}",
+        "other": f"-|{TARGET_NAME}",
+        "other_versions": versions,
+        "system": "-|linux|windows|conda",
+        "effect": "import|always|sometimes",
+        "brings": "-|yes",
+        "message": TEXT,
+        "fix": rf"-|{TARGET_NAME}(<|>=){release}",
+        **dict.fromkeys(("advice", "sign", "other_sign"), TEXT),
+    }
+    rows = read_table(folder / "advisories.tsv", columns)
+    require_unique((row, " ".join(list(row.values())[:4])) for row in rows)
+    for row in rows:
+        require(row["fix"] != "-" or row["advice"] != "-", row, "it needs a fix or advice")
+        require(fixed_package(row) in ("-", row["package"], row["other"]), row, "a third's fix")
+    return sorted(rows, key=lambda row: row["package"])
+
+
+def fixed_package(advisory: Row) -> str:
+    return re.split("[<>]", advisory["fix"])[0]
+
+
+def known_breaks(folder: Path) -> Iterator[Fields]:
+    lines = (folder / "catalog" / "packages.tsv").read_text(encoding="utf-8").splitlines()
+    in_catalog = {line.split("\t")[0] for line in lines}
+    texts = "package versions other other_versions message fix advice sign other_sign note source"
+    for row in read_advisories(folder):
+        system = row["system"]
+        yield {
+            **{column: c_string(row[column].replace("\\n", "\n")) for column in texts.split()},
+            "os": "OS_" + (system if system in ("linux", "windows") else "unknown").upper(),
+            "effect": "BREAK_" + row["effect"].upper(),
+            "is_condas": system == "conda",
+            "brings_other": row["brings"] == "yes",
+            "needs_sign": row["versions"] == "?",
+            "fix_is_in_catalog": fixed_package(row) in in_catalog,
+        }
+
+
+def advisory_messages(folder: Path, listed: list[Row]) -> Iterator[Row]:
+    """A row for each message of an advisory that no listed pattern fits."""
+    patterns = [
+        ".*".join(map(re.escape, pattern.split("*")))
+        for row in listed
+        for pattern in row["patterns"].split(" | ")
+    ]
+    rows = sorted(read_advisories(folder), key=lambda row: row["message"])
+    for message, group in groupby(rows, key=lambda row: row["message"]):
+        if re.search("|".join(patterns), message, re.IGNORECASE):
+            continue
+        causes = [
+            " with ".join(
+                row[name] + row[versions].strip("-?")
+                for name, versions in (("package", "versions"), ("other", "other_versions"))
+                if row[name] != "-"
+            )
+            + (f"; take {row['fix']}" if row["fix"] != "-" else f"; {row['advice']}")
+            for row in group
+        ]
+        yield {
+            "name": "known-break",
+            "effect": "fails",
+            "patterns": message,
+            "example": message,
+            "package": "-",
+            "meaning": "A package is known not to work with what is beside it",
+            "causes": " | ".join(causes),
+            "next": "torchready check",
+            "rules": "known-break",
+        }
+
+
 def error_messages(folder: Path, out: Output) -> Iterator[Fields]:
     columns = {
         "name": TARGET_NAME,
@@ -534,7 +613,7 @@ def error_messages(folder: Path, out: Output) -> Iterator[Fields]:
     }
     rows = read_table(folder / "error_messages.tsv", columns)
     require_unique((row, row["name"]) for row in rows)
-    for row in rows:
+    for row in [*rows, *advisory_messages(folder, rows)]:
         lists = {"patterns": row["patterns"].lower(), "causes": row["causes"]}
         yield {
             **{column: c_string(row[column]) for column in columns},
@@ -549,20 +628,24 @@ def error_messages(folder: Path, out: Output) -> Iterator[Fields]:
 def known_libraries(folder: Path) -> Iterator[Fields]:
     columns = {
         "library": r"[A-Za-z0-9_+-]+\*?",
-        "kind": "torch|toolkit|vendor|driver|runtime",
+        "kind": "torch|toolkit|vendor|driver|runtime|other",
         "wheel": optional(TARGET_NAME),
         "suffix": "-|always",
         "with_torch": "-|yes",
+        "if_older": "-|fails|warns",
+        "apt": r"-|[a-z0-9.+-]+",
     }
     rows = read_table(folder / "libraries.tsv", columns)
     require_unique((row, row["library"]) for row in rows)
-    for row in rows:
+    for row in sorted(rows, key=lambda row: row["library"][3:4]):
         yield {
             "stem": c_string(row["library"]),
             "kind": "LIBRARY_" + row["kind"].upper(),
             "wheel": c_string(row["wheel"]),
             "always_has_suffix": row["suffix"] == "always",
             "comes_with_torch": row["with_torch"] == "yes",
+            "if_older": "OLDER_" + row["if_older"].replace("-", "works").upper(),
+            "apt": c_string(row["apt"]),
         }
 
 
@@ -607,6 +690,7 @@ def compile_tables(folder: Path) -> str:
     out.table("DriverError", "driver_error", driver_errors(folder))
     out.table("ErrorMessage", "error_message", error_messages(folder, out))
     out.table("GpuModel", "gpu_model", gpu_models(folder))
+    out.table("KnownBreak", "known_break", known_breaks(folder))
     out.table("LibraryGroup", "library_group", library_groups(folder))
     out.table("PackageTrait", "package_trait", package_traits(folder, out))
     out.table("PtxVersion", "ptx_version", ptx_versions(folder))

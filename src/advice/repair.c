@@ -268,6 +268,8 @@ static bool is_covered(Catalog *catalog, const Repair *repair, const Case *judge
                        has_steps(*finding) ||
                        (repair->plan.releases.count && (catalog_has(catalog, (*finding)->package) ||
                                                         is_cuda_library((*finding)->package))) ||
+                       ((*finding)->rule == &rule_known_break && (*finding)->against &&
+                        is_changed(repair, (*finding)->against->name)) ||
                        (is_changed(repair, "torch") && (*finding)->remedy == REMEDY_MATCH_TORCH));
 }
 

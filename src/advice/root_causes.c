@@ -37,6 +37,15 @@ static Finding *shared_mismatch(const Causes *causes, Strings broken)
     return broken.count ? map_get(&causes->mismatches, str_from(broken.items[0])) : NULL;
 }
 
+static Finding *cause_of_message(const Causes *causes, const Finding *finding)
+{
+    return VEC_FIRST(
+        cause, causes->all,
+        finding->explained_by && (*cause)->harm < HARM_MINOR &&
+            (finding->symptom == SYMPTOM_MESSAGE || finding_verdict(*cause) == VERDICT_FAILS) &&
+            str_in_list(str_from((*cause)->rule->name), finding->explained_by, ' '));
+}
+
 static Finding *root_cause(const Causes *causes, const Finding *finding)
 {
     Str package = str_from(finding->package);
@@ -44,12 +53,10 @@ static Finding *root_cause(const Causes *causes, const Finding *finding)
     case SYMPTOM_LINK:
         return shared_mismatch(causes, finding->breaks);
     case SYMPTOM_RUN:
-        return map_get(&causes->failures, package);
+        return map_get(&causes->failures, package) ? map_get(&causes->failures, package)
+                                                   : cause_of_message(causes, finding);
     case SYMPTOM_MESSAGE:
-        return VEC_FIRST(
-            cause, causes->all,
-            finding->explained_by && (*cause)->harm < HARM_MINOR &&
-                str_in_list(str_from((*cause)->rule->name), finding->explained_by, ' '));
+        return cause_of_message(causes, finding);
     case SYMPTOM_REQUIREMENT:
         return string_equal(finding->lacks.items[0], "torch")
                    ? map_get(&causes->mismatches, package)

@@ -88,6 +88,11 @@ ChosenReleases release_options(Arena *arena, const StackQuery *query, const Wish
 {
     bool is_implied = resolved && resolved->prediction && resolved->prediction->needed_by;
     OptionList list = {arena, wish, is_implied ? resolved->prediction->allowed : (Specifiers){0}};
+    list.allowed.capacity = list.allowed.count;
+    VEC_EACH (limit, query->limits) {
+        if (string_equal(limit->requirement.name, wish->name))
+            VEC_ADD_ALL(arena, &list.allowed, limit->requirement.specifiers);
+    }
     VEC(Requirement) spellings = {0};
     VEC_PUSH(arena, &spellings, (Requirement){wish->name, wish->extras});
     const PackageTrait *others =

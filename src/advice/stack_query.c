@@ -4,6 +4,8 @@
 #include "installed/installed.h"
 #include "project/commands/route.h"
 #include "project/unlocked.h"
+#include "rules/known_breaks.h"
+#include "rules/rules.h"
 
 typedef VEC(const Requirement *) Asked;
 
@@ -72,14 +74,56 @@ static void add_limit(Arena *arena, const char *name, Specifiers specifiers, Sta
     VEC_PUSH(arena, &query->limits, (Want){{name, .specifiers = specifiers}, WANT_CONSTRAINT});
 }
 
-static void hold_torch(Arena *arena, Dotted series, StackQuery *query)
+/* `release` may be NULL. */
+static void limit_to(Arena *arena, const char *name, const char *comparison, const char *release,
+                     StackQuery *query)
 {
     Specifiers specifiers;
-    if (series.count > 1 &&
-        specifiers_parse(
-            arena, str_from(string_format(arena, "==%u.%u.*", series.part[0], series.part[1])),
-            &specifiers, NULL))
-        add_limit(arena, "torch", specifiers, query);
+    if (release &&
+        specifiers_parse(arena, str_from(string_format(arena, "%s%s", comparison, release)),
+                         &specifiers, NULL))
+        add_limit(arena, name, specifiers, query);
+}
+
+static void hold_torch(Arena *arena, Dotted series, StackQuery *query)
+{
+    if (series.count > 1)
+        limit_to(arena, "torch",
+                 "==", string_format(arena, "%u.%u.*", series.part[0], series.part[1]), query);
+}
+
+/* The search cannot see a package outside the catalog, so its known breaks become limits. */
+static void avoid_known_breaks(Arena *arena, const Case *judged, const Package *package,
+                               StackQuery *query)
+{
+    for (const KnownBreak *row = NULL; (row = known_break_next(row, package->name));) {
+        Requirement fix;
+        if (!row->fix_is_in_catalog || row->effect == BREAK_SOMETIMES ||
+            !known_break_is_about(arena, row, package, judged->stack, judged->machine) ||
+            !requirement_parse(arena, str_from(row->fix), &fix, NULL))
+            continue;
+        add_limit(arena, fix.name, fix.specifiers, query);
+        const Specifier *bound = fix.specifiers.items;
+        const Companion *first = bound->comparison == OPERATOR_LESS && package_has_flavors(fix.name)
+                                     ? companion_next(arena, NULL, fix.name, &bound->version)
+                                     : NULL;
+        if (first)
+            limit_to(arena, "torch", "<", dotted_format(arena, companion_torch_series(first)),
+                     query);
+    }
+}
+
+/* A later release has the library for a later CUDA, and is a smaller change than another torch. */
+static void prefer_upgrades(Arena *arena, const Case *judged, StackQuery *query)
+{
+    VEC_EACH (finding, judged->findings) {
+        const Package *package = (*finding)->subject;
+        if ((*finding)->rule != &rule_no_library_for_cuda)
+            continue;
+        ListedReleases releases = catalog_releases(query->catalog, package->name);
+        if (VEC_ANY(release, releases, version_compare(&release->version, package->version) > 0))
+            limit_to(arena, package->name, ">", version_format(arena, package->version), query);
+    }
 }
 
 /* A compiled extension that the catalog lacks cannot be moved, so torch stays with it. */
@@ -88,7 +132,10 @@ static void add_outside_limits(Arena *arena, const Case *judged, StackQuery *que
     const Stack *stack = judged->stack;
     VEC_EACH (item, stack->packages) {
         const Package *package = *item;
-        if (catalog_has(query->catalog, package->name) || !stack_torch(stack))
+        if (catalog_has(query->catalog, package->name))
+            continue;
+        avoid_known_breaks(arena, judged, package, query);
+        if (!stack_torch(stack))
             continue;
         bool is_broken =
             VEC_ANY(finding, judged->findings, strings_contain((*finding)->breaks, package->name));
@@ -154,6 +201,7 @@ bool query_of_cases(Arena *arena, Catalog *catalog, const Project *project, Case
             VEC_PUSH(arena, &query->wishes, wish);
     }
     add_outside_limits(arena, cases.items, query);
+    prefer_upgrades(arena, cases.items, query);
     Map kinds = {0};
     VEC_EACH (judged, cases) {
         const Stack *own = judged->stack;

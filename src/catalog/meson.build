@@ -8,6 +8,7 @@ core_sources += files(
   'conda_names.c',
   'cuda_wheels.c',
   'indexes.c',
+  'known_breaks.c',
   'package_traits.c',
   'torch_conventions.c',
 )
@@ -18,7 +19,9 @@ core_sources += custom_target(
   output: 'tables.c',
   command: [find_program('../../scripts/compile_tables.py'), data_folder, '@OUTPUT@'],
   depend_files: files(
+    data_folder / 'advisories.tsv',
     data_folder / 'arch_names.tsv',
+    data_folder / 'catalog' / 'packages.tsv',
     data_folder / 'base_images.tsv',
     data_folder / 'companions.tsv',
     data_folder / 'compiled_packages.tsv',

@@ -12,7 +12,7 @@ static bool names_package(const char *pattern, const char *name)
     return *pattern == '*' || *pattern == *name;
 }
 
-static bool covers_version(Arena *arena, const char *versions, const Version *version)
+bool table_covers_version(Arena *arena, const char *versions, const Version *version)
 {
     Specifiers specifiers;
     if (!versions || !version)
@@ -46,7 +46,7 @@ const PackageTrait *package_trait_find(Arena *arena, Trait trait, const char *na
     for (const PackageTrait *row = first_row(trait, name[0]);
          row < end && row->trait == trait && row->package[0] == name[0]; row++) {
         if (names_package(row->package, name) && (row->os == OS_UNKNOWN || row->os == os) &&
-            covers_version(arena, row->versions, version))
+            table_covers_version(arena, row->versions, version))
             return string_equal(row->value, "no") ? NULL : row;
     }
     return NULL;
@@ -61,4 +61,17 @@ const PackageTrait *package_trait_with_value(Trait trait, const char *value)
             return row;
     }
     return NULL;
+}
+
+bool package_chooses_by_cuda(Arena *arena, const char *name, const Version *version,
+                             LibraryByCuda *choice)
+{
+    const PackageTrait *row =
+        package_trait_find(arena, TRAIT_LIBRARY_BY_CUDA, name, version, OS_UNKNOWN);
+    Str match;
+    if (!row || !str_cut(str_from(row->value), ' ', &choice->prefix, &match))
+        return false;
+    str_cut(match, ' ', &match, &choice->variable);
+    choice->needs_minor = str_is(match, "minor");
+    return true;
 }

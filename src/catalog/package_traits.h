@@ -14,9 +14,12 @@ typedef enum {
     TRAIT_CUDA,
     TRAIT_CUDA_LIBRARY,
     TRAIT_CUDA_RUNTIME,
+    TRAIT_FINDS_WHEELS,
     TRAIT_FRAMEWORK,
+    TRAIT_HOLDS_BACK,
     TRAIT_JIT_LINKER,
     TRAIT_LAST_PYTHON,
+    TRAIT_LIBRARY_BY_CUDA,
     TRAIT_LINUX_ONLY,
     TRAIT_LOOSE_TORCH,
     TRAIT_NEEDS_TORCH,
@@ -26,6 +29,7 @@ typedef enum {
     TRAIT_OTHER_BUILDS,
     TRAIT_OWN_ARCHS,
     TRAIT_PINS_TORCH,
+    TRAIT_RUNS_NVCC,
     TRAIT_SAME_FILES,
     TRAIT_TORCH_DEPENDENCY,
     TRAIT_TORCH_EXTENSION,
@@ -52,6 +56,9 @@ extern const size_t package_trait_count;
 /* For each trait, bit `letter % 32` is set for the first letter of each of its packages. */
 extern const uint32_t trait_initials[];
 
+/* Whether a table's range holds the release. NULL is the range of all, and an unknown release. */
+bool table_covers_version(Arena *arena, const char *versions, const Version *version);
+
 /* The row that gives this release the trait, or NULL. `version` may be NULL, and then
  * `arena` may. */
 const PackageTrait *package_trait_find(Arena *arena, Trait trait, const char *name,
@@ -68,6 +75,16 @@ static inline bool is_cuda_library(const char *name)
 {
     return package_has_trait(name, TRAIT_CUDA_LIBRARY);
 }
+
+/* The words of a `library-by-cuda` row. */
+typedef struct {
+    Str prefix; /* The library's name up to "128". */
+    bool needs_minor;
+    Str variable; /* What overrides the choice. */
+} LibraryByCuda;
+
+bool package_chooses_by_cuda(Arena *arena, const char *name, const Version *version,
+                             LibraryByCuda *choice);
 
 /* The first row of the trait with this value, or NULL. */
 const PackageTrait *package_trait_with_value(Trait trait, const char *value);

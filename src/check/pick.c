@@ -210,6 +210,15 @@ static void pick_stack(Arena *arena, StackQuery query, Strings unknown, bool has
                            python_format(arena, query.targets.items[0].python, false)));
 }
 
+/* Whether the catalog has the very release that the tables give a package without flavors. */
+static bool is_judged(Arena *arena, Catalog *catalog, const CompanionPin *pin)
+{
+    Version tabled;
+    return !package_has_flavors(pin->wanted->name) &&
+           version_parse(arena, str_from(pin->version), &tabled) &&
+           catalog_sheet(catalog, pin->wanted->name, &tabled, OS_LINUX, CPU_X86_64);
+}
+
 /* The tables match xformers and torchcodec to torch by release alone. The catalog knows what their
  * wheels for Linux need, so its choice stands where the two differ. */
 static void correct_by_catalog(Arena *arena, StackQuery query, Strings unknown,
@@ -225,6 +234,9 @@ static void correct_by_catalog(Arena *arena, StackQuery query, Strings unknown,
     PickResult searched = *result;
     searched.targets = VEC_FILTER(arena, target, result->targets, true);
     pick_stack(arena, query, unknown, has_own_targets, &searched);
+    if (searched.problems.count &&
+        VEC_ANY(pin, pick->companions, is_judged(arena, query.catalog, pin)))
+        *result = searched;
     if (searched.problems.count || !searched.plan.count)
         return;
     bool differs = searched.plan.items[0].build != pick->build;
@@ -235,11 +247,9 @@ static void correct_by_catalog(Arena *arena, StackQuery query, Strings unknown,
             continue;
         Str series = str_from(pin->version);
         const char *chosen = version_format(arena, release->version);
-        Version tabled;
         if (str_take_suffix(&series, "*"))
             differs |= !str_starts_with(str_from(chosen), str_copy(arena, series));
-        else if (version_parse(arena, series, &tabled) &&
-                 catalog_sheet(query.catalog, release->name, &tabled, OS_LINUX, CPU_X86_64))
+        else if (is_judged(arena, query.catalog, pin))
             differs |= !str_is(series, chosen);
     }
     if (differs)

@@ -17,14 +17,23 @@ Str library_stem(const char *file_name)
     return str_slice(stem, 0, hyphen);
 }
 
+Dotted library_file_version(const char *file_name)
+{
+    Str name = str_from(file_name);
+    Str rest = str_skip(str_skip(name, str_find(name, STR(".so."))), strlen(".so."));
+    Dotted version = dotted_take(&rest, DOTTED_MAX_PARTS);
+    return version.count > 1 ? version : (Dotted){0};
+}
+
 const LibraryName *library_name_find(const char *file_name)
 {
     static const LibraryName other = {"", LIBRARY_OTHER, NULL};
     Str stem = library_stem(file_name);
-    for (size_t i = 0; i < library_name_count; i++) {
-        /* Nearly all start with "lib", so the next letter rules most rows out quickly. */
+    for (size_t i = 0; stem.len > 3 && i < library_name_count; i++) {
         const char *row = library_names[i].stem;
-        if (stem.len > 3 && strncmp(row, "lib", 3) == 0 && row[3] != stem.ptr[3] && row[3] != '*')
+        if (row[3] > stem.ptr[3])
+            break;
+        if (row[3] < stem.ptr[3])
             continue;
         Str wanted = str_from(row);
         bool any_ending = str_take_suffix(&wanted, "*");

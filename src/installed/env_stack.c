@@ -1,11 +1,13 @@
 #include "installed/env_stack.h"
 
 #include "gpu/library_names.h"
+#include "installed/break_signs.h"
 #include "installed/file_conflicts.h"
 #include "installed/installed_builds.h"
 #include "installed/jit_tools.h"
 #include "installed/late_libraries.h"
 #include "installed/lost_files.h"
+#include "installed/opened_libraries.h"
 #include "installed/package_loads.h"
 #include "installed/requirement_gaps.h"
 #include "os/file.h"
@@ -100,12 +102,15 @@ Stack *environment_stack(Arena *arena, const Environment *environment, const Mac
     survey_requirements(&survey);
     survey_file_conflicts(&survey);
     survey_lost_files(&survey);
+    survey_break_signs(&survey);
     survey_flavors(&survey);
-    if (survey_loads(&survey)) {
+    bool starts = survey_loads(&survey);
+    survey_binaries(&survey);
+    if (starts) {
         survey_late_libraries(&survey);
+        survey_opened_libraries(&survey);
         survey_jit_tools(&survey);
     }
-    survey_binaries(&survey);
     if (!survey.setup.system_unknown)
         survey.installed->lost_executable = environment->python.lost_executable;
     survey.stack->faults = survey.installed->faults;

@@ -27,7 +27,8 @@ static bool same_owner(FoundLibrary a, FoundLibrary b)
 
 static bool same_cause(Arena *arena, const LoadFault *old, const LoadFault *new)
 {
-    if (old->kind != new->kind || old->certain != new->certain)
+    if (old->kind != new->kind || old->certain != new->certain ||
+        old->is_only_older != new->is_only_older || old->is_minor != new->is_minor)
         return false;
     switch (new->kind) {
     case FAULT_MISSING_LIBRARY:

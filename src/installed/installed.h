@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/binary.h"
+#include "catalog/known_breaks.h"
 #include "machine/machine.h"
 #include "model/stack.h"
 #include "python/sys_path.h"
@@ -68,12 +69,34 @@ typedef struct {
     const Gpu *gpu;
 } JitTools;
 
+/* A package that runs nvcc, and the one that it would find. */
+typedef struct {
+    const Package *package;
+    const char *nvcc;   /* Where it would look; NULL if the system is unknown. */
+    const char *origin; /* What points there, such as "CUDA_HOME"; NULL if nothing does. */
+    bool exists;
+    Dotted release; /* May be unknown. */
+} NvccUse;
+
+/* The libstdc++ that Python would load, where the compiler links to a newer one. */
+typedef struct {
+    FoundLibrary file; /* Zeroed if there is none. */
+    const char *compiler;
+    Dotted own; /* Their newest GLIBCXX versions. */
+    Dotted compilers;
+} OldLibstdcxx;
+
 /* What one installed package requires of another's release. */
 typedef struct {
     const Package *by;
     const char *name;
     Specifiers specifiers;
 } InstalledLimit;
+
+typedef struct {
+    const KnownBreak *row;
+    bool is_shown; /* Otherwise the files disprove it. */
+} BreakSign;
 
 struct Installed {
     const char *python; /* To run its installer with; NULL if it is not on this machine. */
@@ -90,4 +113,7 @@ struct Installed {
     HiddenPackage hidden_torch;
     DriverLibrary driver_library;
     JitTools jit;
+    VEC(NvccUse) nvcc_uses;
+    OldLibstdcxx old_libstdcxx;
+    VEC(BreakSign) break_signs;
 };

@@ -9,6 +9,7 @@
 #include "installed/numpy_use.h"
 #include "installed/torch_import.h"
 #include "installed/version_file.h"
+#include "os/env.h"
 #include "os/path.h"
 #include "project/predict/identify.h"
 
@@ -127,6 +128,12 @@ void survey_binaries(Survey *survey)
     VEC_EACH (member, survey->members) {
         OwnLibraries parts = member_parts(survey, member);
         device_libraries_find(survey, member, parts);
+        Package *package = member->package;
+        LibraryByCuda choice;
+        /* The variable is a setting of the job, so it counts for any target. */
+        if (package_chooses_by_cuda(survey->arena, package->name, package->version, &choice) &&
+            !env_get_nonempty(str_copy(survey->arena, choice.variable)))
+            package->sheet.library_files = member->distribution->libraries;
         if (survey_judges(survey, member))
             numpy_abi_find(survey, member, parts);
     }

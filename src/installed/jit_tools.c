@@ -1,7 +1,10 @@
 #include "installed/jit_tools.h"
 
+#include "binary/loader/glibc.h"
 #include "binary/loader/tree_files.h"
+#include "catalog/package_traits.h"
 #include "gpu/toolkits.h"
+#include "installed/diagnosis.h"
 #include "os/env.h"
 #include "os/path.h"
 
@@ -53,8 +56,8 @@ static const char *missing_header(const Survey *survey)
     return tree_kind(survey->environment->files, header) == FILE_REGULAR ? NULL : header;
 }
 
-/* From the text that `ptxas --version` prints, which lies in the last third of the file. */
-static Dotted ptxas_release(const Survey *survey, const char *path)
+/* From the text that `--version` prints, which lies in the last third of ptxas and of nvcc. */
+static Dotted tool_release(const Survey *survey, const char *path)
 {
     static const char banner[] = "Cuda compilation tools, release ";
     enum { STEP = 1 << 20, OVERLAP = 64 };
@@ -111,7 +114,7 @@ static void check_ptxas(const Survey *survey, const char *folder, const Gpu *gpu
     const char *chosen = env_get_nonempty(variable);
     ptxas = chosen ? chosen : (ptxas ? ptxas : find_program(survey, "ptxas"));
     Dotted needed = first_toolkit_for(gpu->arch);
-    Dotted release = ptxas && dotted_known(needed) ? ptxas_release(survey, ptxas) : (Dotted){0};
+    Dotted release = ptxas && dotted_known(needed) ? tool_release(survey, ptxas) : (Dotted){0};
     if (!dotted_known(release) || dotted_compare(release, needed) >= 0)
         return;
     jit->ptxas = ptxas;
@@ -121,12 +124,12 @@ static void check_ptxas(const Survey *survey, const char *folder, const Gpu *gpu
     jit->gpu = gpu;
 }
 
-void survey_jit_tools(Survey *survey)
+static void check_triton(Survey *survey)
 {
     const char *folder = NULL;
     const InstalledPackage *triton = find_triton(survey, &folder);
     JitTools *jit = &survey->installed->jit;
-    if (!triton || machine_has_no_gpu(survey->machine))
+    if (!triton)
         return;
     jit->triton = triton->package;
     jit->lacks_compiler = !survey->setup.system_unknown && !has_compiler(survey);
@@ -134,5 +137,77 @@ void survey_jit_tools(Survey *survey)
     VEC_EACH (gpu, survey->machine->gpus) {
         if (gpu->arch.vendor == VENDOR_NVIDIA && arch_known(gpu->arch) && !jit->ptxas)
             check_ptxas(survey, folder, gpu, jit);
+    }
+}
+
+/* Where torch.utils.cpp_extension looks. */
+static NvccUse find_nvcc(const Survey *survey, const Package *package)
+{
+    static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH"};
+    NvccUse use = {package, find_program(survey, "nvcc"), "PATH"};
+    for (size_t i = COUNT_OF(variables); !survey->environment->is_image && i-- > 0;) {
+        const char *home = env_get_nonempty(variables[i]);
+        if (home)
+            use = (NvccUse){
+                package, path_join(survey->arena, path_absolute(survey->arena, home), "bin/nvcc"),
+                variables[i]};
+    }
+    if (!use.nvcc)
+        use = (NvccUse){package, "/usr/local/cuda/bin/nvcc"};
+    use.exists = tree_kind(survey->environment->files, use.nvcc) == FILE_REGULAR;
+    use.release = tool_release(survey, use.nvcc);
+    return use;
+}
+
+static const char *find_cxx_compiler(const Survey *survey)
+{
+    const char *chosen = survey->environment->is_image ? NULL : env_get_nonempty("CXX");
+    const char *conda =
+        string_format(survey->arena, "%s-conda-linux-gnu-c++", cpu_name(survey->machine->cpu));
+    const char *own = chosen ? NULL : find_program(survey, conda);
+    return own ? own : find_program(survey, chosen ? chosen : "c++");
+}
+
+/* What is compiled on the spot links to the compiler's libstdc++, and loads with Python's. */
+static void check_libstdcxx(Survey *survey)
+{
+    Arena *arena = survey->arena;
+    FileTree *files = survey->environment->files;
+    const LoadedObject *loaded =
+        survey_load(survey, survey->process, "libstdc++.so.6", false)->request->object;
+    const char *compiler = loaded ? find_cxx_compiler(survey) : NULL;
+    const char *program = compiler ? file_tree_resolve(files, compiler, NULL) : NULL;
+    if (!program)
+        return;
+    const char *const folders[] = {
+        "lib64", string_format(arena, "lib/%s-linux-gnu", cpu_name(survey->machine->cpu)), "lib"};
+    const char *prefix = path_parent(arena, path_parent(arena, program));
+    const Binary *linked = NULL;
+    for (size_t i = 0; !linked && i < COUNT_OF(folders); i++)
+        linked = file_tree_binary(
+            files, path_join(arena, path_join(arena, prefix, folders[i]), "libstdc++.so.6"));
+    Dotted own = glibc_newest_version(loaded->binary, "GLIBCXX_");
+    Dotted newest = linked ? glibc_newest_version(linked, "GLIBCXX_") : own;
+    if (dotted_compare(own, newest) < 0)
+        survey->installed->old_libstdcxx =
+            (OldLibstdcxx){survey_library(survey, loaded->path), compiler, own, newest};
+}
+
+void survey_jit_tools(Survey *survey)
+{
+    bool sees_system = !survey->setup.system_unknown;
+    if (sees_system && survey->torch && survey_judges(survey, survey->torch))
+        check_libstdcxx(survey);
+    if (machine_has_no_gpu(survey->machine))
+        return;
+    check_triton(survey);
+    VEC_EACH (member, survey->members) {
+        const Package *package = member->package;
+        /* With libraries of its own, it was compiled ahead of time. */
+        if (package_trait_find(survey->arena, TRAIT_RUNS_NVCC, package->name, package->version,
+                               survey->machine->os) &&
+            survey_judges(survey, member) && !package->sheet.libraries.count)
+            VEC_PUSH(survey->arena, &survey->installed->nvcc_uses,
+                     sees_system ? find_nvcc(survey, package) : (NvccUse){package});
     }
 }

@@ -1,4 +1,4 @@
-/* The programs and headers with which Triton compiles a kernel at its first use. */
+/* The programs and headers with which packages compile code at its first use. */
 #pragma once
 
 #include "installed/survey.h"

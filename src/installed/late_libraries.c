@@ -20,16 +20,6 @@ static const LoadedObject *load_by_name(const Survey *survey, const char *name,
     return process_load(survey->arena, survey->process, request)->request->object;
 }
 
-/* The real file is named for its whole version: libcuda.so.580.95.05. */
-static Dotted version_in_name(const LoadedObject *object)
-{
-    Str name = str_from(path_name(object->real_path));
-    Dotted version;
-    bool parsed = dotted_parse(
-        str_skip(str_skip(name, str_find(name, STR(".so."))), strlen(".so.")), &version);
-    return parsed && version.count > 1 ? version : (Dotted){0};
-}
-
 /* A note holds {"CUDA version": "13.2", "driver": [535, 570]}, after the name of its owner. */
 static void read_compat_note(Arena *arena, Str file, DriverLibrary *libcuda)
 {
@@ -73,7 +63,7 @@ static void find_driver_library(Survey *survey)
         !str_is(above, "compat"))
         return;
     DriverLibrary *found = &survey->installed->driver_library;
-    Dotted version = version_in_name(libcuda);
+    Dotted version = library_file_version(path_name(libcuda->real_path));
     *found = (DriverLibrary){
         .file = survey_library(survey, libcuda->real_path),
         .route = route_name(libcuda->first_need->found.route),
@@ -99,7 +89,7 @@ static void check_cudnn_part(Survey *survey, const LoadedObject *cudnn,
     const LoadedObject *part = load_by_name(survey, name, cudnn);
     if (!part || survey_owner(survey, part->path))
         return;
-    Dotted version = version_in_name(part);
+    Dotted version = library_file_version(path_name(part->real_path));
     if (dotted_known(version) && dotted_compare(version, package_release(owner->package)) == 0)
         return;
     LoadFault fault = {
@@ -115,23 +105,34 @@ static void check_cudnn_part(Survey *survey, const LoadedObject *cudnn,
 }
 
 /* libcudnn is a small front that names the parts which it may load, as "libcudnn_ops.so". */
+Strings cudnn_part_names(const Survey *survey, const LoadedObject *cudnn)
+{
+    Arena *arena = survey->arena;
+    Strings names = {0};
+    Str version = str_from(cudnn->binary->name);
+    version = str_skip(str_skip(version, str_find(version, STR(".so."))), strlen(".so."));
+    uint64_t major = dotted_take(&version, 1).part[0];
+    if (!major || cudnn->binary->size > 4 * MIB)
+        return names;
+    Str bytes = tree_mapping(arena, survey->environment->files, cudnn->path);
+    Map seen = {0};
+    for (Str text; (bytes = str_skip(bytes, str_find(bytes, STR("libcudnn_")))).len;) {
+        str_cut(bytes, '\0', &text, &bytes);
+        Str stem = str_take_while(&text, is_word_character);
+        if (str_starts_with(text, ".so") && map_add_new(arena, &seen, stem))
+            VEC_PUSH(arena, &names,
+                     string_format(arena, "%.*s.so.%u", STR_ARG(stem), (unsigned)major));
+    }
+    return names;
+}
+
 static void check_cudnn_parts(Survey *survey)
 {
     const LoadedObject *cudnn = find_loaded(survey, "libcudnn");
     const InstalledPackage *owner = cudnn ? survey_owner(survey, cudnn->path) : NULL;
-    if (!owner || !cudnn->binary->name || cudnn->binary->size > 4 * MIB)
-        return;
-    Str soname = str_from(cudnn->binary->name);
-    Str suffix = str_skip(soname, str_find(soname, STR(".so")));
-    Str bytes = tree_mapping(survey->arena, survey->environment->files, cudnn->path);
-    Map seen = {0};
-    for (Str text; (bytes = str_skip(bytes, str_find(bytes, STR("libcudnn_")))).len;) {
-        str_cut(bytes, '\0', &text, &bytes);
-        if (str_take_suffix(&text, ".so") && map_add_new(survey->arena, &seen, text))
-            check_cudnn_part(
-                survey, cudnn, owner,
-                string_format(survey->arena, "%.*s%.*s", STR_ARG(text), STR_ARG(suffix)));
-    }
+    Strings names = owner ? cudnn_part_names(survey, cudnn) : (Strings){0};
+    VEC_EACH (name, names)
+        check_cudnn_part(survey, cudnn, owner, *name);
 }
 
 void survey_late_libraries(Survey *survey)

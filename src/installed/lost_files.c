@@ -17,9 +17,9 @@ static void check_member(Survey *survey, const InstalledPackage *member)
     const Distribution *distribution = member->distribution;
     VEC_EACH (top, distribution->top_level) {
         const char *entry = path_join(survey->arena, path_name(*top), "__init__.py");
-        if (!has_gone(survey, distribution, str_from(entry)) ||
-            !has_gone(survey, distribution, str_from(string_format(survey->arena, "%sc", entry))) ||
-            str_in_list(str_from(path_name(*top)), NOT_IMPORTED_DIRECTORIES, ' '))
+        if (str_in_list(str_from(path_name(*top)), NOT_IMPORTED_DIRECTORIES, ' ') ||
+            strchr(path_name(*top), '.') || !has_gone(survey, distribution, str_from(entry)) ||
+            !has_gone(survey, distribution, str_from(string_format(survey->arena, "%sc", entry))))
             continue;
         LostFiles lost = {member->package, entry};
         bool is_listed = false;

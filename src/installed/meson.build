@@ -1,6 +1,7 @@
 core_sources += files(
   'absences.c',
   'added_package.c',
+  'break_signs.c',
   'device_libraries.c',
   'diagnosis.c',
   'env_stack.c',
@@ -13,6 +14,8 @@ core_sources += files(
   'late_libraries.c',
   'lost_files.c',
   'numpy_use.c',
+  'older_copies.c',
+  'opened_libraries.c',
   'package_loads.c',
   'parts.c',
   'python_start.c',

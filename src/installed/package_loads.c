@@ -6,6 +6,7 @@
 #include "installed/diagnosis.h"
 #include "installed/extension_name.h"
 #include "installed/fault_list.h"
+#include "installed/older_copies.h"
 #include "installed/parts.h"
 #include "installed/python_start.h"
 #include "installed/torch_import.h"
@@ -176,6 +177,13 @@ static bool is_add_on(const ImportAttempt *attempt, const OwnLibrary *part)
                         part_reach(attempt->survey, attempt->member, core) == REACH_CERTAIN));
 }
 
+/* Nobody builds an add-on once for each GPU. */
+static bool is_main_module(const ImportAttempt *attempt, const OwnLibrary *part)
+{
+    return part->kind == PART_MODULE && binary_device_code(part->binary)->containers &&
+           part_has_variant(part, attempt->parts, false);
+}
+
 /* For a module or torch plug-in that no plain import is sure to reach. */
 static ImportHarm harm_of_unreached(const ImportAttempt *attempt, const OwnLibrary *part,
                                     LoadFaults faults, Reach reach)
@@ -187,11 +195,21 @@ static ImportHarm harm_of_unreached(const ImportAttempt *attempt, const OwnLibra
     if (reach == REACH_OPTIONAL)
         return IMPORT_HARM_NONE;
     /* Audio and video packages come with several operators for codecs that few people have. */
-    if (part->links_torch ? is_nearly_all_broken(attempt)
+    if (part->links_torch ? is_nearly_all_broken(attempt) || is_main_module(attempt, part)
                           : is_half_broken(attempt) && !is_add_on(attempt, part))
         return IMPORT_HARM_CERTAIN;
     return other_python || lacks_only_extras(faults, true) ? IMPORT_HARM_NONE
                                                            : IMPORT_HARM_POSSIBLE;
+}
+
+/* Then it does not matter which of them the package would choose. */
+static bool all_variants_lack(const ImportAttempt *attempt, const OwnLibrary *part,
+                              const LoadFault *fault)
+{
+    return fault->kind == FAULT_MISSING_LIBRARY && part->kind == PART_MODULE &&
+           VEC_ALL(other, attempt->parts,
+                   !string_equal(other->variant_key, part->variant_key) ||
+                       strings_contain(other->binary->needed, fault->names.items[0]));
 }
 
 static ImportHarm harm_of(const ImportAttempt *attempt, const OwnLibrary *part, LoadFaults faults)
@@ -214,7 +232,11 @@ static ImportHarm harm_of(const ImportAttempt *attempt, const OwnLibrary *part, 
                           (size_t)(attempt->parts.items + attempt->parts.count - part)};
     VEC_EACH (fault, faults)
         fault->is_variant = true;
-    return part_has_variant(part, later, false) ? IMPORT_HARM_NONE : IMPORT_HARM_POSSIBLE;
+    if (part_has_variant(part, later, false))
+        return IMPORT_HARM_NONE;
+    return harm == IMPORT_HARM_CERTAIN && all_variants_lack(attempt, part, faults.items)
+               ? harm
+               : IMPORT_HARM_POSSIBLE;
 }
 
 /* A library that a module brought in has been tried already. */
@@ -286,7 +308,7 @@ static LoadFault *fault_that_stops(const Survey *survey, const InstalledPackage 
     return NULL;
 }
 
-static void import_package(Survey *survey, const InstalledPackage *member, const Process *fresh)
+static void import_package(Survey *survey, InstalledPackage *member, const Process *fresh)
 {
     ImportAttempt attempt = {survey, member, member_parts(survey, member), fresh};
     bool links_torch = member == survey->torch || VEC_ANY(part, attempt.parts, part->links_torch);
@@ -294,10 +316,12 @@ static void import_package(Survey *survey, const InstalledPackage *member, const
         attempt.process = survey->process;
 
     LoadFault *root_cause = links_torch ? fault_that_stops(survey, survey->torch) : NULL;
-    if (!root_cause)
+    if (!root_cause) {
         try_parts(&attempt);
-    else if (!fault_breaks(root_cause, member->package))
+        member->process = member->process ? member->process : attempt.process;
+    } else if (!fault_breaks(root_cause, member->package)) {
         VEC_PUSH(survey->arena, &root_cause->broken, member->package);
+    }
     report_corrupt_parts(&attempt);
     faults_blame(survey->arena, &survey->installed->faults, absent_modules(survey, member),
                  member->package, true);
@@ -316,6 +340,7 @@ static void import_all(Survey *survey)
         if (member->distribution->entry && survey_judges(survey, member))
             import_package(survey, member, fresh);
     }
+    survey_older_copies(survey);
 }
 
 /* Another machine may never see this shell's LD_LIBRARY_PATH, but a batch job inherits it. So the

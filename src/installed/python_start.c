@@ -34,7 +34,7 @@ LoaderSetup python_loader_setup(const Survey *survey)
 static Dotted glibc_of_image(const Survey *survey, const Process *process)
 {
     const LoadedObject *libc = survey_load(survey, process, "libc.so.6", false)->request->object;
-    return libc ? glibc_release_of_libc(libc->binary) : (Dotted){0};
+    return libc ? glibc_newest_version(libc->binary, "GLIBC_") : (Dotted){0};
 }
 
 bool python_start(Survey *survey)

@@ -12,6 +12,7 @@ struct InstalledPackage {
     Distribution *distribution;
     Package *package;
     VEC(const InstalledPackage *) dependents;
+    const Process *process; /* After its import; NULL if that was not tried. */
 };
 
 typedef VEC(InstalledPackage) InstalledPackages;

@@ -39,28 +39,57 @@ static const char *module_at(Arena *arena, const Distribution *distribution, con
                                                                           : NULL;
 }
 
+/* For a package whose name is no module's: its directories, and for one in a namespace, as
+ * pyannote-audio is, the part that its name tells. */
+static Strings plain_modules(Arena *arena, const Environment *environment,
+                             const Distribution *distribution)
+{
+    Strings modules = {0};
+    const char *nested = string_replace(arena, str_from(distribution->name), "-", "/");
+    VEC_EACH (path, distribution->top_level) {
+        const char *inner = path_join(arena, path_parent(arena, *path), nested);
+        const char *name = path_name(*path);
+        if (path_is_within(inner, *path) && tree_kind(environment->files, inner) == FILE_FOLDER)
+            VEC_PUSH(arena, &modules, string_replace(arena, str_from(nested), "/", "."));
+        else if (str_is_all(str_from(name), is_word_character) &&
+                 !str_in_list(str_from(name), NOT_IMPORTED_DIRECTORIES, ' ') &&
+                 tree_kind(environment->files, path_join(arena, *path, "__init__.py")) ==
+                     FILE_REGULAR)
+            VEC_PUSH(arena, &modules, name);
+    }
+    return modules;
+}
+
 static void plan_imports(Arena *arena, const Environment *environment, const Package *package,
                          TrialRun *trial)
 {
     const Distribution *distribution = environment_find(environment, package->name);
-    if (!distribution)
-        return;
-    VEC_EACH (path, distribution->top_level) {
-        const char *module = module_at(arena, distribution, *path);
+    Strings modules = {0};
+    for (size_t i = 0; distribution && i < distribution->top_level.count; i++) {
+        const char *module = module_at(arena, distribution, distribution->top_level.items[i]);
         if (module)
-            VEC_PUSH(arena, &trial->steps, (TrialStep){package, module});
+            strings_add_new(arena, &modules, module);
     }
+    if (!modules.count && distribution)
+        modules = plain_modules(arena, environment, distribution);
+    VEC_EACH (module, modules)
+        VEC_PUSH(arena, &trial->steps, (TrialStep){package, *module});
 }
 
-static bool is_gpu_package(const Package *package)
+static bool is_tried(const Stack *stack, const Package *package)
 {
-    return !is_cuda_library(package->name) &&
-           (package->sheet.libraries.count || package->sheet.flavor.backend != BACKEND_UNKNOWN);
+    const Sheet *sheet = &package->sheet;
+    return !is_cuda_library(package->name) && !stack_has_framework(stack, package) &&
+           (sheet->libraries.count || sheet->flavor.backend != BACKEND_UNKNOWN ||
+            VEC_ANY(other, package->dependencies,
+                    package_has_trait((*other)->name, TRAIT_FRAMEWORK)));
 }
 
-static void plan_launches(Arena *arena, const Package *package, Gpus gpus, TrialRun *trial)
+/* One operation on each kind of GPU that it can use, or else one on the CPU. */
+static void plan_operations(Arena *arena, const Package *package, Gpus gpus, TrialRun *trial)
 {
     Backend backend = package->sheet.flavor.backend;
+    size_t before = trial->steps.count;
     for (size_t i = 0; backend != BACKEND_CPU && backend != BACKEND_XPU && i < gpus.count; i++) {
         size_t first = 0;
         while (first < i && !string_equal(gpus.items[first].name, gpus.items[i].name))
@@ -69,33 +98,35 @@ static void plan_launches(Arena *arena, const Package *package, Gpus gpus, Trial
         if (first == i && (vendor == VENDOR_UNKNOWN || vendor == gpus.items[i].arch.vendor))
             VEC_PUSH(arena, &trial->steps, (TrialStep){package, NULL, &gpus.items[i]});
     }
+    if (trial->steps.count == before)
+        VEC_PUSH(arena, &trial->steps, (TrialStep){package});
 }
 
 static TrialRun plan(Arena *arena, const Environment *environment, const Stack *stack, Gpus gpus)
 {
     TrialRun trial = {0};
-    const Package *first = stack_gpu_package(stack);
-    if (stack_torch(stack))
-        VEC_PUSH(arena, &trial.steps, (TrialStep){first, "torch"});
-    else if (first)
-        plan_imports(arena, environment, first, &trial);
+    VEC_EACH (framework, stack->frameworks) {
+        if (*framework == stack_torch(stack))
+            VEC_PUSH(arena, &trial.steps, (TrialStep){*framework, "torch"});
+        else
+            plan_imports(arena, environment, *framework, &trial);
+        plan_operations(arena, *framework, gpus, &trial);
+    }
     VEC_EACH (package, stack->packages) {
-        if (*package != first && is_gpu_package(*package))
+        if (is_tried(stack, *package))
             plan_imports(arena, environment, *package, &trial);
     }
-    if (first)
-        plan_launches(arena, first, gpus, &trial);
     return trial;
 }
 
 /* Returns the number of steps that were reported. */
-static size_t read_report(Arena *arena, Str report, TrialRun *trial)
+static size_t read_report(Arena *arena, Str report, TrialStep *steps, size_t planned)
 {
     size_t count = 0;
-    for (Str line; count < trial->steps.count && str_split(&report, '\n', &line);) {
+    for (Str line; count < planned && str_split(&report, '\n', &line);) {
         if (!str_take_prefix(&line, "torchready-step "))
             continue;
-        TrialStep *step = &trial->steps.items[count++];
+        TrialStep *step = &steps[count++];
         if (str_is(line, "passed")) {
             step->outcome = STEP_PASSED;
         } else if (str_take_prefix(&line, "failed ")) {
@@ -117,6 +148,42 @@ static void blame_for_end(Arena *arena, const ProcessSpec *spec, const ProcessRe
                       last_line.len ? ", after printing: " : "", STR_ARG(last_line));
 }
 
+/* The steps of one package, in a child of their own. */
+static bool run_steps(Arena *arena, ProcessSpec spec, Gpus gpus, TrialStep *steps, size_t count,
+                      Error *error)
+{
+    spec.arguments.capacity = spec.arguments.count;
+    for (const TrialStep *step = steps; step < steps + count; step++)
+        VEC_PUSH(arena, &spec.arguments,
+                 step->module ? string_format(arena, "import %s", step->module)
+                              : string_format(arena, "launch %s %td", step->package->name,
+                                              step->gpu ? step->gpu - gpus.items : -1));
+    ProcessResult result;
+    if (!process_run(arena, &spec, &result, error))
+        return false;
+    size_t reported = read_report(arena, result.output, steps, count);
+    if (reported < count && !(reported && steps[reported - 1].outcome == STEP_FAILED))
+        blame_for_end(arena, &spec, &result, &steps[reported]);
+    for (TrialStep *step = steps; step < steps + count; step++) {
+        Failures failures =
+            step->outcome == STEP_FAILED ? traceback_read(arena, result.errors) : (Failures){0};
+        if (failures.count && failures.items[0].known &&
+            failures.items[0].known->effect <= EFFECT_CPU)
+            step->failure = failures.items;
+    }
+    return true;
+}
+
+/* A package fails for the same reason as what it needs. */
+static bool needs_failed_import(const TrialRun *trial, const Package *package)
+{
+    return VEC_ANY(step, trial->steps,
+                   step->module && step->outcome >= STEP_FAILED &&
+                       (package_depends_on(package, step->package->name) ||
+                        (string_equal(step->module, "torch") &&
+                         !package_has_trait(package->name, TRAIT_FRAMEWORK))));
+}
+
 bool trial_run(Arena *arena, const Environment *environment, const Stack *stack, Gpus gpus,
                uint64_t time_limit_ms, TrialRun *trial, Error *error)
 {
@@ -124,24 +191,16 @@ bool trial_run(Arena *arena, const Environment *environment, const Stack *stack,
     if (!python)
         return error_set(error, "--run needs a Python, and there is none in this environment");
     *trial = plan(arena, environment, stack, gpus);
-    if (trial->steps.count == 0)
-        return true;
-
     ProcessSpec spec = {.time_limit_ms = time_limit_ms};
-    const char *const start[] = {python, "-B", "-c", str_copy(arena, embedded_trial)};
-    for (size_t i = 0; i < COUNT_OF(start); i++)
-        VEC_PUSH(arena, &spec.arguments, start[i]);
-    VEC_EACH (step, trial->steps)
-        VEC_PUSH(arena, &spec.arguments,
-                 step->gpu ? string_format(arena, "launch %s %td", step->package->name,
-                                           step->gpu - gpus.items)
-                           : string_format(arena, "import %s", step->module));
-    ProcessResult result;
-    if (!process_run(arena, &spec, &result, error))
-        return false;
-    size_t reported = read_report(arena, result.output, trial);
-    if (reported < trial->steps.count)
-        blame_for_end(arena, &spec, &result, &trial->steps.items[reported]);
+    STRINGS_ADD(arena, &spec.arguments, python, "-B", "-c", str_copy(arena, embedded_trial));
+    for (size_t first = 0, end = 0; first < trial->steps.count; first = end) {
+        TrialStep *steps = &trial->steps.items[first];
+        while (end < trial->steps.count && trial->steps.items[end].package == steps->package)
+            end++;
+        if (!needs_failed_import(trial, steps->package) &&
+            !run_steps(arena, spec, gpus, steps, end - first, error))
+            return false;
+    }
     return true;
 }
 
@@ -163,6 +222,8 @@ bool trial_launched(const TrialRun *trial)
 
 const char *trial_step_title(Arena *arena, const TrialStep *step)
 {
+    if (step->module)
+        return string_format(arena, "`import %s`", step->module);
     return step->gpu ? string_format(arena, "a kernel on the %s", step->gpu->name)
-                     : string_format(arena, "`import %s`", step->module);
+                     : string_format(arena, "an operation of %s on the CPU", step->package->name);
 }

@@ -1,9 +1,11 @@
-/* Really importing an environment's GPU packages, and launching a kernel, in a child process. */
+/* Really importing an environment's GPU packages and the frameworks' users, and running one small
+ * operation in each framework. Each package has a child process of its own. */
 #pragma once
 
 #include "installed/packages/environment.h"
 #include "machine/machine.h"
 #include "model/stack.h"
+#include "python/traceback.h"
 
 #define TRIAL_TIME_LIMIT_MS 120000
 
@@ -16,13 +18,14 @@ typedef enum {
 
 typedef struct {
     const Package *package;
-    const char *module; /* To import; NULL for a launch. */
-    const Gpu *gpu;     /* To launch on; NULL for an import. */
+    const char *module; /* To import; NULL for an operation. */
+    const Gpu *gpu;     /* To launch on; NULL for an import, or for the CPU. */
     StepOutcome outcome;
-    const char *complaint; /* One line, if it failed or timed out. */
+    const char *complaint;  /* One line, if it failed or timed out. */
+    const Failure *failure; /* What its traceback means; NULL if that is not known. */
 } TrialStep;
 
-/* The package that decides whether the GPU is used comes first, and launches come last. */
+/* The frameworks come first. */
 struct TrialRun {
     VEC(TrialStep) steps;
 };

@@ -40,11 +40,16 @@ typedef struct {
     FoundLibrary provider; /* The library that should have served it, as the loader found it. */
     /* The copy that would serve: hidden by `provider`, out of the loader's sight, or deleted. */
     FoundLibrary intended;
-    const char *route;    /* How the loader came by `provider`: "LD_LIBRARY_PATH". */
-    StringAbi string_abi; /* Of `file`, for FAULT_STRING_ABI. */
-    Dotted cuda;          /* That of `file`, where a sheet tells it. */
-    bool is_opened;       /* The package opens the library by name, and no file links to it. */
-    bool is_systems;      /* The stack has no CUDA of its own, so it counts on the system's. */
+    const char *route;      /* How the loader came by `provider`: "LD_LIBRARY_PATH". */
+    StringAbi string_abi;   /* Of `file`, for FAULT_STRING_ABI. */
+    Dotted cuda;            /* That of `file`, where a sheet tells it. */
+    bool is_opened;         /* The package opens the library by name, and no file links to it. */
+    bool is_systems;        /* The stack has no CUDA of its own, so it counts on the system's. */
+    bool needs_torch_first; /* It is found only if the program has imported torch. */
+    bool
+        is_only_older; /* `provider` has every symbol, and `names` are its release and the floor. */
+    bool is_minor;     /* It mostly runs all the same. */
+    Strings folders;   /* Of the stack's copies of what is opened by name. */
     Strings names;
     PackageList broken; /* Empty where the interpreter itself does not start. */
 } LoadFault;

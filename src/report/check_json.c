@@ -92,7 +92,7 @@ static void put_trial(JsonWriter *json, const TrialRun *trial)
         json_begin_object(json, NULL);
         json_put_string(json, "package", step->package->name);
         json_put_string(json, "import", step->module);
-        json_put_string(json, "launch", step->gpu ? step->gpu->name : NULL);
+        json_put_string(json, "launch", step->gpu ? step->gpu->name : step->module ? NULL : "CPU");
         json_put_string(json, "outcome", outcomes[step->outcome]);
         json_put_string(json, "error", step->complaint);
         json_end_object(json);

@@ -33,6 +33,8 @@ extern const Rule rule_newer_than_tables;
 extern const Rule rule_no_kernel;
 extern const Rule rule_no_wheel;
 extern const Rule rule_numpy_abi;
+extern const Rule rule_known_break;
+extern const Rule rule_no_library_for_cuda;
 extern const Rule rule_pasted_error;
 extern const Rule rule_ptx_jit;
 extern const Rule rule_ptx_too_new;

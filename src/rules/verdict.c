@@ -141,6 +141,8 @@ Outcome facts_outcome(Arena *arena, const Facts *facts, Findings findings, Strin
     const char *unjudged = unjudged_doubt(arena, facts, trusted);
     /* A stack that is sure to miss the GPU stays so, whatever else it holds. */
     if (unjudged && outcome.verdict != VERDICT_CPU &&
+        !VEC_ANY(finding, findings,
+                 finding_verdict(*finding) == VERDICT_CPU && (*finding)->breaks.count) &&
         (outcome.verdict != VERDICT_UNKNOWN || !stack->frameworks.count)) {
         outcome.verdict = VERDICT_UNKNOWN;
         outcome.doubt = unjudged;

@@ -34,7 +34,8 @@ typedef struct {
 
     /* Only its bytes tell these. */
     DeviceLibraries
-        libraries; /* Where there are any, they decide, and `code` sums up the largest. */
+        libraries;         /* Where there are any, they decide, and `code` sums up the largest. */
+    Strings library_files; /* Of an installed package that chooses among them by their names. */
     NumpyAbi numpy;
     Dotted cudnn; /* The one that it was built for. */
     bool cudnn_is_optional;

@@ -54,9 +54,31 @@ def test_gpu_packages_are_imported_and_each_kind_of_gpu_gets_a_kernel(venv, tmp_
     venv.record("bystander")
     result = ran(venv, H100, H100, T4)
     assert (result["verdict"], result["torch"]["evidence"], alarms(result)) == ("gpu", "ran", [])
-    assert steps(result) == [(s, "passed") for s in ("torch", "kernels", H100["name"], T4["name"])]
+    assert steps(result) == [(s, "passed") for s in ("torch", H100["name"], T4["name"], "kernels")]
     assert (tmp_path / "log").read_text() == "passed cuda:0\npassed cuda:2\n"
     assert not list(venv.site.rglob("*.pyc"))
+
+
+def test_each_user_of_a_framework_is_imported_in_a_child_of_its_own(venv):
+    for name, source in [("crashes", "import os; os.abort()"), ("works", ""), ("a/b", "1 / 0")]:
+        file = venv.write(f"{name}/__init__.py", source)
+        venv.record(name.replace("/", "-"), requires=["torch"], files=[file])
+    result = ran(venv)
+    assert sorted(steps(result)) == [
+        ("CPU", "passed"),
+        ("a.b", "failed"),
+        ("crashes", "failed"),
+        ("torch", "passed"),
+        ("works", "passed"),
+    ]
+
+
+def test_a_failure_is_read_as_a_pasted_traceback_is(venv):
+    venv.write("user/__init__.py", "raise RuntimeError('Ninja is required to load C++ extensions')")
+    venv.record("user", requires=["torch"])
+    finding = only(ran(venv, H100), "run-failed")
+    explained = torchready("explain", "Ninja is required to load C++ extensions").stdout
+    assert finding["help"].splitlines()[-1].strip() in explained
 
 
 def test_nothing_runs_unasked(venv):
@@ -71,7 +93,10 @@ def test_the_text_says_what_ran_and_the_working_folder_is_not_searched(venv, tmp
     with_gpu = torchready("check", venv.prefix, "--run", cwd=tmp_path, env=standins(T4))
     assert "  ran: `import torch`, a kernel on the Tesla T4\n" in with_gpu.stdout
     without = torchready("check", venv.prefix, "--run", env=standins())
-    assert "  ran: `import torch`; no kernel was launched\n" in without.stdout
+    assert (
+        "  ran: `import torch`, an operation of torch on the CPU; no kernel was launched\n"
+        in without.stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,7 +146,7 @@ def test_only_this_machine_is_run_on(venv):
     other, host = results("h100")
     assert (other["torch"]["evidence"], host["target"], len(host["ran"])) == ("binary", "host", 2)
     (claimed,) = results("host,gpu=h100")
-    assert steps(claimed) == [("torch", "passed")]
+    assert steps(claimed) == [("torch", "passed"), ("CPU", "passed")]
 
 
 def test_what_cannot_be_run_is_refused(venv, tmp_path):

@@ -185,7 +185,7 @@ def test_numpy_2(tmp_path, torch, numpy, target, expected):
         ),
         ([Entry("nvidia-nvjitlink-cu12", "12.6.85")], ["gpu", "warning mixed-cuda"]),
         ([Entry("nvidia-nvjitlink-cu12", "12.9.86")], ["gpu"]),
-        ([Entry("onnxruntime"), Entry("onnxruntime-gpu")], ["unknown", "warning file-conflict"]),
+        ([Entry("onnxruntime"), Entry("onnxruntime-gpu")], ["cpu", "error file-conflict"]),
         (
             [Entry("nvidia-nccl-cu12"), Entry("nvidia-nccl-cu13")],
             ["gpu", "warning mixed-cuda", "warning file-conflict"],

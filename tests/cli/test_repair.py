@@ -290,8 +290,6 @@ def test_a_package_with_a_loose_bound_does_not_stop_the_search(packages):
 
 
 def test_a_companion_is_corrected_without_a_target_too():
-    def xformers(*target):
-        picked = torchready("pick", *target, "--output-format=json", "torch==2.16.0", "xformers")
-        return picked.json["picks"][0]["companions"]["xformers"]
-
-    assert xformers() == xformers("--target=a100") != "0.0.35"
+    for target in ([], ["--target=a100"]):
+        run = torchready("pick", *target, "torch==2.16.0", "xformers")
+        assert (run.status, "no known release of xformers" in run.stdout + run.stderr) == (1, True)

@@ -139,6 +139,12 @@ EXAMPLES |= {
     "newer-than-tables": locked(pypi_torch("2.99.0", "13.0", ON_LINUX)),
     "no-kernel": locked(pypi_torch(), "gtx-1080-ti"),
     "no-wheel": locked([CU128, Entry("triton", "3.5.1", platforms=(X86,))], "rtx-4090,os=windows"),
+    "known-break": locked(
+        [CU128, Entry("diffusers", "0.25.0"), Entry("huggingface-hub", "0.30.0")]
+    ),
+    "no-library-for-cuda": locked(
+        [tagged("torch", "2.8.0+cu129"), Entry("bitsandbytes", "0.46.0")]
+    ),
     "numpy-abi": locked([tagged("torch", "2.2.2+cu121"), Entry("numpy", "2.1.0")]),
     "source-mismatch": locked(
         pypi_torch(),

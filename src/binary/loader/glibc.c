@@ -20,15 +20,14 @@ bool glibc_lets_environment_override(const Binary *binary)
     return binary->elf->runpath != NULL;
 }
 
-Dotted glibc_release_of_libc(const Binary *libc)
+Dotted glibc_newest_version(const Binary *library, const char *prefix)
 {
     Dotted newest = {0};
-    VEC_EACH (name, libc->elf->versions) {
+    VEC_EACH (name, library->elf->versions) {
         Str version = str_from(*name);
         Dotted release;
-        if (str_take_prefix(&version, "GLIBC_") && dotted_parse(version, &release) &&
-            dotted_compare(release, newest) >= 0)
-            newest = release;
+        if (str_take_prefix(&version, prefix) && dotted_parse(version, &release))
+            newest = dotted_newer(newest, release);
     }
     return newest;
 }

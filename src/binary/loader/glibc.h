@@ -11,5 +11,6 @@ bool glibc_gives_executable_stack(const Binary *binary);
 /* Whether LD_LIBRARY_PATH comes before the file's own search path. */
 bool glibc_lets_environment_override(const Binary *binary);
 
-/* The newest symbol version that a libc defines, which is its release or just before it. */
-Dotted glibc_release_of_libc(const Binary *libc);
+/* The newest symbol version with this prefix that it defines. A libc's "GLIBC_" gives its release,
+ * or one just before it. */
+Dotted glibc_newest_version(const Binary *library, const char *prefix);

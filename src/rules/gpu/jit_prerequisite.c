@@ -2,7 +2,25 @@
 #include "rules/coverage.h"
 #include "rules/rules.h"
 
-static void check(Judgement *judgement)
+static void check_libstdcxx(Judgement *judgement, const OldLibstdcxx *old)
+{
+    Arena *arena = judgement->arena;
+    const Package *owner = old->file.package;
+    Finding *finding = flag_place(
+        judgement, place_of_file(arena, old->file.host_path), owner ? owner->name : NULL,
+        "Python's libstdc++ is older than the compiler's, so C++ that is compiled here may not load");
+    add_cause(judgement, finding, "%s ends at GLIBCXX_%s", old->file.name,
+              dotted_format(arena, old->own));
+    add_cause(judgement, finding, "%s links to one with GLIBCXX_%s", old->compiler,
+              dotted_format(arena, old->compilers));
+    add_cause(judgement, finding, "torch.compile and torch.utils.cpp_extension.load() use both");
+    finding->help =
+        owner && owner->conda_name
+            ? string_format(arena, "update it:\nconda update -c conda-forge %s", owner->conda_name)
+            : "set CXX to an older compiler, or put the compiler's libstdc++ on LD_LIBRARY_PATH";
+}
+
+static void check_triton(Judgement *judgement)
 {
     Arena *arena = judgement->arena;
     const Stack *stack = judgement->stack;
@@ -35,13 +53,24 @@ static void check(Judgement *judgement)
     }
 }
 
+static void check(Judgement *judgement)
+{
+    const Installed *installed = judgement->stack->installed;
+    if (installed && installed->old_libstdcxx.file.name)
+        check_libstdcxx(judgement, &installed->old_libstdcxx);
+    check_triton(judgement);
+}
+
 const Rule rule_jit_prerequisite = {
     .name = "jit-prerequisite",
     .severity = SEVERITY_WARNING,
-    .summary = "Triton will not compile here: no C compiler, no Python.h, or too old a ptxas",
-    .details = "torch.compile and every Triton kernel build a small C module at first use, and\n"
-               "run the ptxas that came with Triton. Slim images have neither a compiler nor\n"
-               "Python's headers, and a GPU can be newer than that ptxas. Eager torch still runs.",
+    .summary = "What is compiled at run time will fail: a tool or header is missing or too old",
+    .details =
+        "torch.compile and every Triton kernel build a small C module at first use, and\n"
+        "run the ptxas that came with Triton. Slim images have neither a compiler nor\n"
+        "Python's headers, and a GPU can be newer than that ptxas. C++ that is built on\n"
+        "the spot fails with \"GLIBCXX_3.4.32 not found\" if Python loads an older libstdc++\n"
+        "than the compiler's, as in old conda environments. Eager torch still runs.",
     .bad = "RUN apt-get install python3",
     .good = "RUN apt-get install python3 python3-dev gcc",
     .check_stack = check,

@@ -12,12 +12,21 @@ static void flag_step(Judgement *judgement, const TrialStep *step)
         finding->as_effect =
             string_format(judgement->arena, "%s did fail: %s", title, step->complaint);
     }
-    if (!failed) {
+    const ErrorMessage *known = step->failure ? step->failure->known : NULL;
+    if (known) {
+        add_cause(judgement, finding, "%s", known->meaning);
+        for (const char *const *cause = known->causes; *cause; cause++)
+            add_cause(judgement, finding, "usually: %s", *cause);
+        finding->explained_by = known->rules;
+    }
+    if (known && !string_equal(known->next, "torchready check")) {
+        finding->help = string_format(judgement->arena, "run this next:\n%s", known->next);
+    } else if (!failed) {
         finding->is_doubtful = true;
         finding->help = "if the file system is just slow, allow more time with --timeout";
     } else if (step->gpu) {
         finding->help = "`torchready probe --verify` tells whether the driver itself works";
-    } else {
+    } else if (step->module) {
         finding->help = string_format(
             judgement->arena, "for the traceback, run:\npython -c \"import %s\"", step->module);
     }
@@ -29,12 +38,8 @@ static void check(Judgement *judgement)
     if (!trial)
         return;
     VEC_EACH (step, trial->steps) {
-        if (step->outcome != STEP_FAILED && step->outcome != STEP_TIMED_OUT)
-            continue;
-        flag_step(judgement, step);
-        /* Without a framework, the rest fail for the same reason. */
-        if (step->module && stack_has_framework(judgement->stack, step->package))
-            return;
+        if (step->outcome == STEP_FAILED || step->outcome == STEP_TIMED_OUT)
+            flag_step(judgement, step);
     }
 }
 
@@ -42,9 +47,9 @@ const Rule rule_run_failed = {
     .name = "run-failed",
     .severity = SEVERITY_ERROR,
     .verdict = VERDICT_FAILS,
-    .summary = "Under --run, a GPU package did not import, or a kernel did not launch",
+    .summary = "Under --run, a package did not import, or an operation did not run",
     .details = "Files cannot show a Python error during an import, or a driver that will not\n"
-               "start. `check --run` tries both in a child process. A failure that another rule\n"
+               "start. `check --run` tries both in child processes. A failure that another rule\n"
                "foretold is added to that finding, and one that only ran out of time is a warning.",
     .bad = "$ python -c \"import torch; torch.ones(1).cuda()\"\n"
            "RuntimeError: CUDA error: system not yet initialized",

@@ -56,6 +56,7 @@ Finding *flag_fault(Judgement *judgement, const LoadFault *fault, const char *fo
         add_cause(judgement, finding,
                   "the package has several builds of this library, and none of them loads");
     finding->is_doubtful = !fault->certain;
+    finding->harm = fault->is_minor ? HARM_MINOR : HARM_USUAL;
     VEC_EACH (broken, fault->broken) {
         if (*broken)
             VEC_PUSH(arena, &finding->breaks, (*broken)->name);

@@ -2,6 +2,7 @@
 #include "catalog/indexes.h"
 #include "catalog/package_traits.h"
 #include "catalog/versions.h"
+#include "formats/shell_words.h"
 #include "gpu/library_names.h"
 #include "rules/coverage.h"
 #include "rules/loader/load_fault.h"
@@ -103,6 +104,23 @@ static void explain_by_copy(Judgement *judgement, Finding *finding, FoundLibrary
     finding->help = "add that folder to the library's RUNPATH or to LD_LIBRARY_PATH";
 }
 
+static void explain_by_folders(Judgement *judgement, Finding *finding, const LoadFault *fault)
+{
+    Arena *arena = judgement->arena;
+    add_cause(judgement, finding, "%s has %s, where the loader does not look",
+              library_source(arena, fault->intended), fault->intended.name);
+    if (fault->provider.name)
+        add_cause(judgement, finding, "it takes %s, which may be of another release or CUDA",
+                  fault->provider.name);
+    else if (!fault->certain && !fault->needs_torch_first)
+        add_cause(judgement, finding, "it works only if the target's system has its own copy");
+    finding->help = string_format(
+        arena,
+        "%sbefore Python starts, run:\nexport LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
+        fault->needs_torch_first ? "import torch first, which loads it; or " : "",
+        shell_quoted(arena, strings_join(arena, fault->folders, ":")));
+}
+
 static void explain_by_torch(Judgement *judgement, Finding *finding, const LoadFault *fault)
 {
     Arena *arena = judgement->arena;
@@ -168,19 +186,37 @@ static void explain_by_wheels(Judgement *judgement, Finding *finding, const Load
             string_format(arena, "install %s, or add that CUDA toolkit to LD_LIBRARY_PATH", names);
 }
 
+static void explain_by_system_packages(Judgement *judgement, Finding *finding,
+                                       const LoadFault *fault)
+{
+    Arena *arena = judgement->arena;
+    Strings packages = {0};
+    VEC_EACH (name, fault->names) {
+        if (library_name_find(*name)->apt)
+            strings_add_new(arena, &packages, library_name_find(*name)->apt);
+    }
+    finding->help = string_format(
+        arena, "install the system package that has it; on Debian and Ubuntu:\napt-get install %s",
+        strings_join(arena, packages, " "));
+}
+
 static void explain(Judgement *judgement, Finding *finding, const LoadFault *fault)
 {
     const LibraryName *known = library_name_find(fault->names.items[0]);
 
     if (explain_by_requirement(judgement, finding, fault))
         return;
-    if (fault->intended.name) {
+    if (fault->folders.count) {
+        explain_by_folders(judgement, finding, fault);
+    } else if (fault->intended.name) {
         explain_by_copy(judgement, finding, fault->intended);
     } else if (known->kind == LIBRARY_TORCH) {
         explain_by_torch(judgement, finding, fault);
     } else if (known->kind == LIBRARY_DRIVER) {
         add_cause(judgement, finding, "that comes with a GPU's driver, and this machine has none");
         finding->help = "check for the machine that it will run on, as in `--target host,gpu=h100`";
+    } else if (known->apt) {
+        explain_by_system_packages(judgement, finding, fault);
     } else if (known->kind != LIBRARY_TOOLKIT) {
         finding->help =
             "install the system package that has it, or add its folder to LD_LIBRARY_PATH";
@@ -202,8 +238,10 @@ static void check_installed(Judgement *judgement)
     for (const LoadFault *fault = NULL; next_fault(judgement, FAULT_MISSING_LIBRARY, &fault);) {
         Finding *finding =
             flag_fault(judgement, fault,
-                       installed ? "the loader will not find %s, needed by %s"
-                                 : "no package supplies %s, needed by %s",
+                       fault->folders.count && fault->provider.name
+                           ? "the loader will not find this stack's %s, needed by %s"
+                       : installed ? "the loader will not find %s, needed by %s"
+                                   : "no package supplies %s, needed by %s",
                        strings_prose(arena, fault->names, "and"), fault_victims(arena, fault));
         if (dotted_known(fault->cuda))
             add_cause(judgement, finding,
@@ -211,6 +249,9 @@ static void check_installed(Judgement *judgement)
                       fault->cuda.part[0]);
         if (fault->is_systems)
             finding->harm = HARM_MINOR;
+        if (fault->is_opened && installed)
+            add_cause(judgement, finding, "%s opens %s by name, at the first use of the GPU",
+                      fault->file.name, fault->names.count > 1 ? "them" : "it");
         if (!fault->is_opened && !string_equal(fault->file.name, fault->intended.name))
             add_cause(judgement, finding, "%s links to %s", fault->file.name,
                       fault->names.items[0]);

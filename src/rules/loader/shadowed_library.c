@@ -23,14 +23,20 @@ static void check_fault(Judgement *judgement, const LoadFault *fault)
     const char *owner = library_source(arena, fault->intended.name ? fault->intended : fault->file);
     Finding *finding =
         fault->intended.name
-            ? flag_fault(judgement, fault, "%s hides the copy from %s, which breaks %s",
-                         fault->provider.name, owner, victims)
+            ? flag_fault(judgement, fault, "%s hides the copy from %s, which %s %s",
+                         fault->provider.name, owner, fault->is_minor ? "may break" : "breaks",
+                         victims)
             : flag_fault(judgement, fault, "%s would be mixed with %s, which breaks %s",
                          fault->provider.name, owner, victims);
     add_cause(judgement, finding, "%s gets it through %s", fault->file.name, fault->route);
     if (fault->intended.name)
         add_cause(judgement, finding, "it was meant to get %s", fault->intended.name);
-    add_symbols(judgement, finding, fault);
+    if (fault->is_only_older)
+        add_cause(judgement, finding,
+                  "it has the same symbols, but is release %s, where %s is needed",
+                  fault->names.items[0], fault->names.items[1]);
+    else
+        add_symbols(judgement, finding, fault);
     finding->help = way_out(arena, fault->provider, fault->route);
 }
 
@@ -80,7 +86,8 @@ const Rule rule_shadowed_library = {
     .summary = "The loader will take another, incompatible copy than the one installed for it",
     .details = "LD_LIBRARY_PATH comes before the RUNPATH by which NVIDIA's wheels find each\n"
                "other, so a cluster's CUDA module can replace one library of the set. The rule\n"
-               "fires when the copy that wins lacks something that the installed one has.\n"
+               "fires when the copy that wins lacks something that the installed one has, or\n"
+               "is an older cuDNN, NCCL or cuBLAS than its user requires.\n"
                "\n"
                "It also covers a part of cuDNN that comes from another cuDNN, and a stub or\n"
                "cuda-compat libcuda that hides the driver's own.",

@@ -23,6 +23,20 @@ static const char *shared_folder(Arena *arena, const Package *package)
     return trait ? trait->value : NULL;
 }
 
+/* Most conflicts go unnoticed, but a CPU build over a GPU build takes the GPU away. */
+static void weigh(Judgement *judgement, Finding *finding, const Package *winner,
+                  const Package *loser)
+{
+    const PackageTrait *row = package_trait_find(judgement->arena, TRAIT_CPU_BUILD, winner->name,
+                                                 winner->version, judgement->machine->os);
+    if (!row || !string_equal(row->value, loser->name) || machine_has_no_gpu(judgement->machine))
+        return;
+    add_cause(judgement, finding, "%s is for the CPU, and over %s it takes the GPU away",
+              winner->name, loser->name);
+    finding->harm = machine_has_gpu(judgement->machine) ? HARM_USUAL : HARM_IF_GPU;
+    VEC_PUSH(judgement->arena, &finding->breaks, loser->name);
+}
+
 static void check_installed(Judgement *judgement, const Installed *installed)
 {
     Arena *arena = judgement->arena;
@@ -38,6 +52,11 @@ static void check_installed(Judgement *judgement, const Installed *installed)
                       package_title(arena, owner));
         if (conflict->paths.count > 1)
             add_cause(judgement, finding, "%zu paths differ in all", conflict->paths.count);
+        finding->harm = HARM_MINOR;
+        if (owner != conflict->second)
+            weigh(judgement, finding, conflict->first, conflict->second);
+        if (owner != conflict->first)
+            weigh(judgement, finding, conflict->second, conflict->first);
         advise_keeping_one(judgement, finding, conflict->first, conflict->second);
         finding->follows = after_library && is_cuda_library(conflict->first->name);
         after_library = is_cuda_library(conflict->first->name);
@@ -64,6 +83,9 @@ static void check_known_pairs(Judgement *judgement)
                          other->name, package->name, folder);
         add_route(judgement, finding, other);
         add_route(judgement, finding, package);
+        finding->harm = HARM_MINOR;
+        weigh(judgement, finding, other, package);
+        weigh(judgement, finding, package, other);
         const char *spare =
             strlen(other->name) < strlen(package->name) ? other->name : package->name;
         finding->help = advice_text(arena, judgement->manager->leave_out,
@@ -84,11 +106,13 @@ static void check(Judgement *judgement)
 
 const Rule rule_file_conflict = {
     .name = "file-conflict",
-    .severity = SEVERITY_WARNING,
+    .severity = SEVERITY_ERROR,
+    .verdict = VERDICT_CPU,
     .summary = "Two packages install different contents at one path",
     .details = "Installers do not look for this, and the last writer wins. nvidia-nccl-cu12 and\n"
                "-cu13 both own libnccl.so.2, so the metadata can name one release while the file\n"
-               "is the other. onnxruntime overwrites onnxruntime-gpu, and the GPU providers go.",
+               "is the other. onnxruntime overwrites onnxruntime-gpu, and the GPU providers go.\n"
+               "Only such a CPU build over a GPU build is an error; the rest are warnings.",
     .bad = "dependencies = [\"onnxruntime-gpu\", \"faster-whisper\"]  # which needs onnxruntime",
     .good = "[tool.uv]\n"
             "exclude-dependencies = [\"onnxruntime\"]",
