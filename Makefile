@@ -12,7 +12,7 @@ DIST ?= dist
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: all install demo test test-programs test-sanitize test-real test-slow bench lint format clean
-.PHONY: test-gpu dist fuzz update-data docs snapshots
+.PHONY: test-gpu dist dist-windows dist-macos fuzz update-data docs snapshots
 
 all: build/build.ninja
 	@ninja -C build products
@@ -32,12 +32,17 @@ dist:
 	@scripts/setup.sh build dist
 	@python3 scripts/dist.py "$(DIST)" $(addprefix --cpu=,$(WHEEL_CPUS))
 
+# One executable, and a wheel with it, of the working tree.
+dist-windows dist-macos:
+	@scripts/setup.sh build $(@:dist-%=%)
+	@python3 -B scripts/dist_cross.py $(@:dist-%=%) "$(DIST)"
+
 demo: all
 	@scripts/demo.sh build/torchready
 
 # All that CI's goals install, at once.
 setup:
-	@scripts/setup.sh build test real fuzz lint
+	@scripts/setup.sh build test real windows fuzz lint
 
 test-programs: build/build.ninja
 	@scripts/setup.sh build test
@@ -73,11 +78,11 @@ fuzz:
 	TORCHREADY_BUILD_DIR=build/fuzz $(PYTEST) tests/fuzz --capture=no -k "$(ONLY)"
 
 test-real: test-programs
-	@scripts/setup.sh real
+	@scripts/setup.sh real windows
 	$(PYTEST) tests/real
 
 test-slow: test-programs
-	@scripts/setup.sh real slow
+	@scripts/setup.sh real windows slow
 	$(PYTEST) tests/slow
 
 # On a machine with an NVIDIA GPU. It installs nothing, and builds only what is missing.

@@ -6,9 +6,15 @@ project(
   default_options: ['c_std=c17', 'warning_level=3', 'buildtype=release'],
 )
 
+is_linux = host_machine.system() == 'linux'
+os_layer = is_linux and not get_option('plain_posix') ? 'linux' : 'posix'
+if host_machine.system() == 'windows'
+  os_layer = 'windows'
+endif
+
 subdir('scripts/prerequisites')
 add_project_arguments(
-  '-D_GNU_SOURCE',
+  host_machine.system() == 'darwin' ? '-D_DARWIN_C_SOURCE' : '-D_GNU_SOURCE',
   '-DTORCHREADY_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
     '-Wconversion',
@@ -48,8 +54,10 @@ subdir('src/advice')
 subdir('src/check')
 subdir('src/report')
 subdir('src/extension')
-subdir('src/bundle')
-subdir('src/forkcheck')
+if is_linux
+  subdir('src/bundle')
+  subdir('src/forkcheck')
+endif
 subdir('src/cli')
 subdir('src/library')
 
@@ -77,16 +85,17 @@ endforeach
 torchready = executable(
   'torchready',
   cli_sources,
+  program_resources,
   objects: core_library.extract_all_objects(recursive: true),
   include_directories: source_root,
-  dependencies: [static_dependencies, libarchive, core_dependencies],
-  link_args: cc.get_supported_link_arguments('-no-pie'),
+  dependencies: [static_dependencies, is_linux ? libarchive : [], core_dependencies],
+  link_args: is_linux ? cc.get_supported_link_arguments('-no-pie') : [],
   install: true,
 )
 
 if get_option('wheel')
   subdir('python')
-else
+elif is_linux
   # Defined here so that it is built beside the executable, which it runs to probe.
   public_headers = include_directories('include')
   exports = meson.current_source_dir() / 'src/library/exports.map'

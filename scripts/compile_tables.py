@@ -649,6 +649,16 @@ def known_libraries(folder: Path) -> Iterator[Fields]:
         }
 
 
+def dll_names(folder: Path) -> Iterator[Fields]:
+    columns = {
+        "libraries": list_of(r"[a-z0-9_-]+\*?"),
+        "kind": "runtime|redistributable|driver|openmp",
+    }
+    for row in read_table(folder / "windows_libraries.tsv", columns):
+        for name in items(row["libraries"]):
+            yield {"stem": c_string(name), "kind": "LIBRARY_" + row["kind"].upper()}
+
+
 def known_versions(folder: Path) -> str:
     rows = read_table(folder / "versions.tsv", {"name": r"[a-z0-9_]+", "version": DOTTED})
     require_unique((row, row["name"]) for row in rows)
@@ -695,6 +705,7 @@ def compile_tables(folder: Path) -> str:
     out.table("PackageTrait", "package_trait", package_traits(folder, out))
     out.table("PtxVersion", "ptx_version", ptx_versions(folder))
     out.table("LibraryName", "library_name", known_libraries(folder))
+    out.table("LibraryName", "dll_name", dll_names(folder))
     out.table("SoftwareSign", "software_sign", software_signs(folder))
     out.table("TegraChip", "tegra_chip", tegra_chips(folder))
     out.table("Toolkit", "toolkit", toolkits(folder, out))

@@ -45,6 +45,10 @@ real  bash-completion  test -f /usr/share/bash-completion/bash_completion
 real  fish             command -v fish
 real  man-db           command -v man
 real  zsh              command -v zsh
+real  llvm             command -v llvm-readobj
+real  wine             command -v wine
+real  wine64           test -x /usr/lib/wine/wine64
+windows gcc-mingw-w64-x86-64-win32 command -v x86_64-w64-mingw32-gcc
 dist  git              command -v git
 dist  python3-venv     python3 -c 'import ensurepip'
 slow  g++-aarch64-linux-gnu command -v aarch64-linux-gnu-g++

@@ -1,7 +1,8 @@
 #!/bin/sh
-# Usage: unpack_debian.sh ARCH FOLDER download|install PACKAGE...
+# Usage: unpack_debian.sh ARCH FOLDER download|install|source PACKAGE...
 # Unpacks packages of Debian 12 for ARCH (amd64 or arm64) into FOLDER: with `download` only those
-# named, with `install` their dependencies too. It needs no root, and leaves the system's apt alone.
+# named, with `install` their dependencies too, and with `source` each one's upstream source and
+# Debian's notice into FOLDER/PACKAGE. It needs no root, and leaves the system's apt alone.
 # DEBIAN_COMPONENT names another part of the archive than main.
 set -eu
 arch=$1 folder=$2 action=$3
@@ -24,7 +25,8 @@ state=$(mktemp -d)
 trap 'rm -rf "$state"' EXIT
 mkdir -p "$state/lists/partial" "$state/archives/partial" "$folder"
 folder=$(realpath "$folder")
-echo "deb [signed-by=$keyring] $mirror bookworm ${DEBIAN_COMPONENT:-main}" >"$state/sources.list"
+[ "$action" = source ] && kind=deb-src || kind=deb
+echo "$kind [signed-by=$keyring] $mirror bookworm ${DEBIAN_COMPONENT:-main}" >"$state/sources.list"
 apt() {
     apt-get -qq -o "APT::Architecture=$arch" -o "APT::Architectures=$arch" \
         -o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none -o Debug::NoLocking=true \
@@ -36,6 +38,15 @@ apt() {
 cd "$state/archives"
 apt update --error-on=any
 apt "$action" --download-only --no-install-recommends "$@"
+if [ "$action" = source ]; then
+    for package; do
+        mkdir -p "$folder/$package"
+        rm -f ./*.asc
+        tar -xf "$package"_*.orig.tar.* --strip-components=1 -C "$folder/$package"
+        tar -xf "$package"_*.debian.tar.* -C "$folder/$package" debian/copyright
+    done
+    exit
+fi
 for package in *.deb; do
     dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink --no-same-owner -C "$folder"
 done

@@ -3,7 +3,7 @@
 
 Adds the sheets that the catalog lacks, from the wheels on pip's index: one wheel at a time, newest
 first, each deleted once it is read. It can be stopped, and a later run goes on. A run ends after
-BUDGET_GB gigabytes of downloads (60 by default).
+BUDGET_GB gigabytes of downloads (60 by default). PLATFORMS=windows-x86_64 keeps it to that one.
 """
 
 import csv
@@ -32,7 +32,7 @@ from sheet_files import (
 from update_data import UpdateError, pip_index
 
 FIRST_DATE = "2023"
-PLATFORMS = ("linux-x86_64", "linux-aarch64", "any")
+PLATFORMS = ("linux-x86_64", "linux-aarch64", "windows-x86_64", "any")
 SMALL_WHEEL = 30e6  # Dropping one would save nothing.
 FINAL_RELEASE = re.compile(r"\d+(\.\d+)*(\.post\d+)?")
 # The Pythons whose wheel is read, the preferred one first.
@@ -109,12 +109,14 @@ def wanted_wheels(row: dict[str, str], releases: dict[str, list[IndexFile]]) -> 
     """One for each platform of the named releases, and of the last release of each series."""
     parts = int(row["series"])
     for platform in PLATFORMS:
+        if platform.startswith("windows") and row["windows"] == "-":
+            continue
         last_of_series: dict[tuple[int, ...], IndexFile] = {}
         for version in sorted(releases, key=version_key):
             wheels = [
                 file
                 for file in releases[version]
-                if file.name.endswith(("x86_64.whl", "aarch64.whl", "any.whl"))
+                if file.name.endswith(("x86_64.whl", "aarch64.whl", "amd64.whl", "any.whl"))
                 and platform_of(file.name) == platform
                 and "musllinux" not in file.name
             ]
@@ -248,6 +250,8 @@ def main() -> None:
     missing = missing_wheels(
         catalog, [row for row in rows if row["package"] in (only or catalog.packages)]
     )
+    platforms = os.environ.get("PLATFORMS", "").split() or PLATFORMS
+    missing = [wheel for wheel in missing if platform_of(wheel.name) in platforms]
     named = {f"{row['package']}=={each}" for row in rows for each in row["releases"].split()}
     wheels = within(float(os.environ.get("BUDGET_GB", "60")) * 1e9, missing, named)
     total = sum(wheel.size for wheel in wheels) / 1e9

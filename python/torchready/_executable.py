@@ -27,7 +27,8 @@ def _script_folders() -> Iterator[str]:
     # The copy that came with this package: under `pip install --target`, or else under a prefix.
     yield os.path.join(site_packages, "bin")
     if os.path.basename(site_packages) in ("site-packages", "dist-packages"):
-        yield os.path.normpath(os.path.join(site_packages, "..", "..", "..", "bin"))
+        below = "../../Scripts" if os.name == "nt" else "../../../bin"
+        yield os.path.normpath(os.path.join(site_packages, below))
         yield sysconfig.get_path("scripts")
 
 

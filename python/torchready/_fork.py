@@ -19,6 +19,8 @@ _initialized: bool | None = None
 
 def _ask_driver(*, if_idle: bool | None = False) -> bool | None:
     """Whether it works here. `if_idle` is the answer for one that is loaded but not initialised."""
+    if sys.platform == "win32":
+        return None
     try:
         import ctypes
     except ImportError:
@@ -80,4 +82,5 @@ def _after_fork_in_child() -> None:
     _inherited[os.getpid()] = _initialized
 
 
-os.register_at_fork(before=cuda_initialized, after_in_child=_after_fork_in_child)
+if sys.platform != "win32":
+    os.register_at_fork(before=cuda_initialized, after_in_child=_after_fork_in_child)

@@ -58,13 +58,13 @@ def probe(*, verify: bool = False, timeout: float | None = None) -> Machine:
 
 
 @functools.lru_cache(maxsize=1)
-def _probe_once(environment: frozenset[tuple[bytes, bytes]]) -> Machine:
+def _probe_once(environment: frozenset[tuple[str, str]]) -> Machine:
     return probe()
 
 
 def _machine() -> Machine:
     """The last probe, unless a variable such as CUDA_VISIBLE_DEVICES has changed since."""
-    return _probe_once(frozenset(os.environb.copy().items()))
+    return _probe_once(frozenset(os.environ.copy().items()))
 
 
 def is_available(*, verify: bool = False) -> bool:

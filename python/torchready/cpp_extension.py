@@ -144,3 +144,8 @@ def remove_extension_h_precompiler_headers() -> None:
         for name in ("extension.h.gch", "extension.h.sign"):
             with contextlib.suppress(FileNotFoundError):
                 os.remove(os.path.join(folder, "torch", name))
+
+
+# torchready builds nothing on Windows, so a project that imports this gets torch's own builder.
+if IS_WINDOWS:
+    sys.modules[__name__] = importlib.import_module("torch.utils.cpp_extension")

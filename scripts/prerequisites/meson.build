@@ -20,7 +20,8 @@ foreach row : [
   ['zlib', 'zlib1g-dev', 'zlib-devel'],
 ]
   libraries += {row[0]: dependency(row[0], method: 'pkg-config', required: false)}
-  missing += libraries[row[0]].found() ? [] : [row]
+  is_needed = is_linux or row[0] not in ['libarchive', 'libmd']
+  missing += libraries[row[0]].found() or not is_needed ? [] : [row]
 endforeach
 
 has_libiberty = false

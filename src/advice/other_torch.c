@@ -3,6 +3,7 @@
 #include "advice/conda_torch.h"
 #include "advice/instructions.h"
 #include "advice/pick_problems.h"
+#include "installed/installed.h"
 #include "project/add_command.h"
 #include "project/format.h"
 #include "rules/coverage.h"
@@ -130,8 +131,11 @@ static const char *instructions(Arena *arena, const Project *project, const Stac
     PackageRequests requests = stack_requests(arena, stack);
     Mirror mirror = project_mirror(arena, project, stack);
     const char *steps = NULL;
+    const char *own_pip = stack->installed ? stack->installed->own_pip : NULL;
     if (!project)
-        steps = pip_commands(arena, plan, &requests, &mirror, "pip install --force-reinstall");
+        steps = pip_commands(
+            arena, plan, &requests, &mirror,
+            string_format(arena, "%s --force-reinstall", own_pip ? own_pip : "pip install"));
     else if (project->manager->index_syntax == INDEXES_IN_SOURCES)
         steps = steps_for_uv(arena, project, plan, &requests, &mirror);
     else

@@ -38,8 +38,7 @@ bool finding_calls_for_change(const Finding *finding)
     if (rule == &rule_companion_mismatch || rule == &rule_cpu_only_framework ||
         rule == &rule_requirement_conflict)
         return finding->harm < HARM_NONE;
-    /* No other release takes these away. */
-    if (rule == &rule_file_conflict || rule == &rule_needs_nvcc)
+    if (finding->remedy == REMEDY_SETTING)
         return false;
     return finding->package && finding->symptom != SYMPTOM_MESSAGE &&
            finding_verdict(finding) > VERDICT_GPU;

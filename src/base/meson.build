@@ -14,3 +14,4 @@ core_sources += files(
   'vec.c',
   'warnings.c',
 )
+core_sources += files(os_layer == 'linux' ? 'str_search_gnu.c' : 'str_search_plain.c')

@@ -65,20 +65,6 @@ bool str_contains(Str slice, const char *needle)
     return str_find(slice, str_from(needle)) != STR_NOT_FOUND;
 }
 
-size_t str_find(Str slice, Str needle)
-{
-    if (needle.len == 0)
-        return 0;
-    const char *found = slice.len ? memmem(slice.ptr, slice.len, needle.ptr, needle.len) : NULL;
-    return found ? (size_t)(found - slice.ptr) : STR_NOT_FOUND;
-}
-
-size_t str_find_last_char(Str slice, char c)
-{
-    const char *found = slice.len ? memrchr(slice.ptr, c, slice.len) : NULL;
-    return found ? (size_t)(found - slice.ptr) : STR_NOT_FOUND;
-}
-
 Str str_take_until(Str *slice, const char *stops)
 {
     size_t length = 0;

@@ -11,6 +11,7 @@ typedef enum { BINARY_OTHER, BINARY_EXECUTABLE, BINARY_SHARED, BINARY_OBJECT } B
 const char *binary_kind_name(BinaryKind kind);
 
 typedef struct Elf Elf;
+typedef struct Pe Pe;
 
 typedef struct {
     const char *path; /* To open it on this machine; for a member of a wheel, its name there. */
@@ -26,6 +27,7 @@ typedef struct {
     Strings needed;
     const char *search_path; /* The folders in which it asks for those to be looked for, or NULL. */
     const Elf *elf;          /* The format's own facts, for its loader's model. Never NULL. */
+    const Pe *pe;            /* NULL unless it is for Windows; `elf` is then empty. */
     const DeviceInventory *inventory; /* Use binary_device_code(). */
     Arena *arena;
 } Binary;
@@ -40,7 +42,7 @@ NEVER_NULL Binary *binary_read(Arena *arena, Blob *blob, const char *name);
 
 NEVER_NULL Binary *binary_unreadable(Arena *arena, const char *path, const Error *cause);
 
-/* Whether the file is named like a shared library: "_C.so" or "libfoo.so.1.2". */
+/* Whether the file is named like a shared library: "_C.so", "libfoo.so.1.2" or "c10.dll". */
 bool is_library_name(const char *path);
 
 /* Read on the first call: some milliseconds for the largest libraries, so skip those not judged. */

@@ -1,5 +1,7 @@
 #include "binary/cxx_names.h"
 
+#include "binary/pe/msvc_names.h"
+
 /* Distributions differ on where it goes. */
 #if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
@@ -61,6 +63,9 @@ static const char *without_abi(Arena *arena, Str demangled)
 
 const char *symbol_demangle(Arena *arena, const char *name)
 {
+    const char *qualified = msvc_qualified_name(arena, name);
+    if (qualified)
+        return qualified;
     Demangled buffer;
     Str demangled = demangle(name, &buffer);
     return demangled.len ? without_abi(arena, demangled) : name;
@@ -157,8 +162,8 @@ void other_abi_search(OtherAbiSearch *search, const Binary *binary, const void *
 
 bool symbol_is_torchs(const char *name)
 {
-    static const char *const marks[] = {"3c10",    "N2at",        "K2at", "5torch",
-                                        "6caffe2", "aoti_torch_", "THP"};
+    static const char *const marks[] = {"3c10",        "N2at", "K2at",   "5torch", "6caffe2",
+                                        "aoti_torch_", "THP",  "@c10@@", "@at@@",  "@torch@@"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (str_contains(str_from(name), marks[i]))
             return true;

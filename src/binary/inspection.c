@@ -2,7 +2,9 @@
 
 #include "base/map.h"
 #include "binary/elf/elf.h"
+#include "binary/pe/pe.h"
 #include "binary/wheel_file.h"
+#include "gpu/library_names.h"
 #include "os/path.h"
 
 static Strings newest_versions(Arena *arena, Binaries binaries)
@@ -24,13 +26,13 @@ static Strings outside_needs(Arena *arena, Binaries binaries)
 {
     Map seen = {0};
     VEC_EACH (binary, binaries) {
-        map_add_new(arena, &seen, str_from(path_name((*binary)->path)));
+        map_add_new(arena, &seen, library_key(arena, path_name((*binary)->path)));
         map_add_new(arena, &seen, str_from((*binary)->name));
     }
     Strings needs = {0};
     VEC_EACH (binary, binaries)
         VEC_EACH (name, (*binary)->needed)
-            if (map_add_new(arena, &seen, str_from(*name)))
+            if (map_add_new(arena, &seen, library_key(arena, *name)))
                 VEC_PUSH(arena, &needs, *name);
     strings_sort(&needs);
     return needs;
@@ -39,7 +41,13 @@ static Strings outside_needs(Arena *arena, Binaries binaries)
 static InspectedBinary inspect_binary(Arena *arena, Binary *binary)
 {
     const DeviceInventory *inventory = binary_device_code(binary);
+    Strings delayed = {0};
+    for (size_t i = 0; binary->pe && i < binary->pe->imports.count; i++) {
+        if (binary->pe->imports.items[i].is_delayed)
+            VEC_PUSH(arena, &delayed, binary->pe->imports.items[i].library);
+    }
     return (InspectedBinary){
+        .delayed = delayed,
         .binary = binary,
         .inventory = inventory,
         .string_abi = binary_string_abi(binary),

@@ -10,6 +10,7 @@ typedef struct {
     Dotted cuda;
     Strings requires;  /* The newest needed version of each system library: "GLIBC_2.28". */
     const char *fault; /* Of the file, or else of its device code. */
+    Strings delayed;   /* The DLLs that are loaded at the first call. */
     /* Only an ELF file has these. */
     const char *interpreter;
     const char *rpath;

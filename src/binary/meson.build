@@ -17,5 +17,8 @@ core_sources += files(
   'loader/process.c',
   'loader/search.c',
   'loader/tree_files.c',
+  'loader/windows.c',
+  'pe/msvc_names.c',
+  'pe/pe.c',
 )
 core_dependencies += libraries['libiberty']

@@ -1,6 +1,8 @@
 #include "binary/wheel_file.h"
 
 #include "binary/elf/elf.h"
+#include "binary/pe/pe.h"
+#include "gpu/library_names.h"
 
 bool is_wheel_file(Arena *arena, const char *path)
 {
@@ -23,17 +25,20 @@ static Binary *read_member(Arena *arena, Arena *scratch, Zip *zip, const ZipMemb
     Error error;
     bool readable = zip_member_open(scratch, zip, member, &blob, &error) &&
                     blob_read(blob, 0, magic, SMALLER(blob->size, sizeof magic), &error);
-    bool is_elf = readable && elf_has_magic((Str){magic, sizeof magic});
-    if (!is_elf && !is_library_name(member->name))
+    /* Two letters are too few to go by alone. */
+    bool is_binary =
+        readable && (elf_has_magic((Str){magic, sizeof magic}) ||
+                     (pe_has_magic((Str){magic, sizeof magic}) && is_dll_name(member->name)));
+    if (!is_binary && !is_library_name(member->name))
         return NULL;
-    if (readable && !is_elf)
-        error_format(&error, "not an ELF file");
-    Binary *binary = is_elf && zip_afford(zip, member, &error)
+    if (readable && !is_binary)
+        error_format(&error, is_dll_name(member->name) ? "not a PE file" : "not an ELF file");
+    Binary *binary = is_binary && zip_afford(zip, member, &error)
                          ? binary_read(arena, blob, member->name)
                          : binary_unreadable(arena, member->name, &error);
     binary->size = member->size;
     /* A member that cannot be read is damage, where a Mach-O file or a linker script is not. */
-    binary->has_magic = is_elf || !readable;
+    binary->has_magic = is_binary || !readable;
     return binary;
 }
 

@@ -45,11 +45,8 @@ Catalog *catalog_open(Arena *arena, Warnings *warnings)
 
 const char *catalog_user_folder(Arena *arena)
 {
-    const char *data = env_get_nonempty("XDG_DATA_HOME");
-    const char *home = env_get_nonempty("HOME");
-    return data   ? path_join(arena, data, "torchready/catalog")
-           : home ? path_join(arena, home, ".local/share/torchready/catalog")
-                  : NULL;
+    const char *data = env_user_folder(arena, USER_DATA);
+    return data ? path_join(arena, data, "torchready/catalog") : NULL;
 }
 
 static int compare_name(const void *name, const void *package)
@@ -101,7 +98,8 @@ static void look(Catalog *catalog)
     const char *own = catalog_user_folder(catalog->arena);
     if (own)
         look_in(catalog, own, NULL);
-    for (Str rest = str_from(env_get(CATALOG_VARIABLE)), folder; str_split(&rest, ':', &folder);) {
+    for (Str rest = str_from(env_get(CATALOG_VARIABLE)), folder;
+         str_split(&rest, path_list_separator, &folder);) {
         if (folder.len)
             look_in(catalog, str_copy(catalog->arena, folder), catalog->warnings);
     }

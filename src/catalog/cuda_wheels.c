@@ -4,13 +4,6 @@
 #include "catalog/versions.h"
 #include "sheet/labels.h"
 
-uint64_t library_major(const char *library)
-{
-    Str rest = str_skip(str_from(library), str_find(str_from(library), STR(".so.")));
-    uint64_t major = 0;
-    return str_take_prefix(&rest, ".so.") && str_take_number(&rest, &major) ? major : 0;
-}
-
 const char *cuda_wheel_of(Arena *arena, const char *library, Dotted cuda)
 {
     const LibraryName *known = library_name_find(library);

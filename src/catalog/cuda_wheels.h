@@ -11,6 +11,3 @@ const char *cuda_wheel_of(Arena *arena, const char *library, Dotted cuda);
 
 /* Whether that package has this very library. `version` may be NULL. */
 bool cuda_wheel_has(const char *package, const Version *version, const char *library, Dotted cuda);
-
-/* The 12 of libcublas.so.12; 0 if it has none. */
-uint64_t library_major(const char *library);

@@ -41,6 +41,7 @@ core_sources += custom_target(
     data_folder / 'torch_builds.tsv',
     data_folder / 'torch_conventions.tsv',
     data_folder / 'versions.tsv',
+    data_folder / 'windows_libraries.tsv',
   ),
 )
 core_sources += custom_target(

@@ -25,7 +25,8 @@ static CheckResult judge_target(Arena *arena, const Subject *subject, const Targ
         VEC_PUSH(arena, &findings, *finding);
     return (CheckResult){
         .subject = subject->name,
-        .machine = target->machine,
+        /* An environment for Windows is judged on that, whichever system the target has. */
+        .machine = facts.machine->os == target->machine->os ? target->machine : facts.machine,
         .selection = subject->project ? selection_format(arena, target->selection) : "",
         .was_asked_for = target->was_asked_for,
         .stack = facts.stack,

@@ -21,7 +21,7 @@ static void say(Invocation *invocation)
 static bool save_packages(Invocation *invocation, const Stack *stack, const Repair *repair)
 {
     Arena *arena = invocation->arena;
-    const char *prefix = path_parent(arena, path_parent(arena, stack->installed->python));
+    const char *prefix = stack->installed->prefix;
     const Package *torch = stack_torch(stack);
     Text list = {arena};
     if (torch && torch->version && torch->version->local)

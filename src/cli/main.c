@@ -95,6 +95,10 @@ static ExitStatus dispatch(Invocation *invocation, Strings arguments)
     size_t used = wants_help ? 2 : 1;
     if (!find_command(invocation, arguments.items[used - 1]))
         return EXIT_TROUBLE;
+    if (invocation->command->needs_linux) {
+        error_format(&invocation->error, "`%s` needs Linux", invocation->command->name);
+        return EXIT_TROUBLE;
+    }
     if (invocation->command->subcommands && used < arguments.count &&
         arguments.items[used][0] != '-' && !find_command(invocation, arguments.items[used++]))
         return EXIT_TROUBLE;

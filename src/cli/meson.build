@@ -1,12 +1,5 @@
-cli_sources = extension_sources + bundle_sources + forkcheck_sources + files(
+cli_sources = files(
   'arch.c',
-  'build.c',
-  'bundle.c',
-  'bundle_build.c',
-  'bundle_fetch.c',
-  'bundle_plan.c',
-  'bundle_prefix.c',
-  'cache.c',
   'catalog.c',
   'check.c',
   'command.c',
@@ -16,7 +9,6 @@ cli_sources = extension_sources + bundle_sources + forkcheck_sources + files(
   'diff.c',
   'explain.c',
   'fix_environment.c',
-  'forkcheck.c',
   'help.c',
   'inspect.c',
   'main.c',
@@ -28,6 +20,23 @@ cli_sources = extension_sources + bundle_sources + forkcheck_sources + files(
   'selection.c',
   'targets.c',
 )
+if os_layer == 'windows'
+  cli_sources += files('without_build.c')
+else
+  cli_sources += extension_sources + files('build.c', 'cache.c')
+endif
+if is_linux
+  cli_sources += bundle_sources + forkcheck_sources + files(
+    'bundle.c',
+    'bundle_build.c',
+    'bundle_fetch.c',
+    'bundle_plan.c',
+    'bundle_prefix.c',
+    'forkcheck.c',
+  )
+else
+  cli_sources += files('without_linux.c')
+endif
 
 completion_scripts = files('shells/bash.bash', 'shells/zsh.zsh', 'shells/fish.fish')
 cli_sources += custom_target(

@@ -28,8 +28,4 @@ core_sources += files(
   'easyconfig/string_methods.c',
   'easyconfig/values.c',
 )
-core_dependencies += [dependency('zlib'), dependency('libzstd')]
-core_dependencies += dependency('yaml-0.1')
-core_dependencies += dependency('libmd')
-core_dependencies += [libraries['zlib'], libraries['libzstd']]
-core_dependencies += [libraries['yaml-0.1']]
+core_dependencies += [libraries['zlib'], libraries['libzstd'], libraries['yaml-0.1']]

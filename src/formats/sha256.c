@@ -1,20 +1,47 @@
 #include "formats/sha256.h"
 
-#include <sha2.h>
-
 #include "os/open_file.h"
+#include "os/sha256.h"
 
-static const char *finish(Arena *arena, SHA2_CTX *context)
+static const char *digest_of(Arena *arena, PieceReader *next_piece, void *context)
 {
-    return SHA256End(context, arena_bytes(arena, SHA256_DIGEST_STRING_LENGTH));
+    uint8_t digest[SHA256_SIZE] = {0};
+    Text text = {arena};
+    system_sha256(next_piece, context, digest);
+    for (size_t i = 0; i < sizeof digest; i++)
+        text_printf(&text, "%02x", digest[i]);
+    return text_string(&text);
+}
+
+static Str next_of_text(void *context)
+{
+    Str *rest = context;
+    Str piece = str_slice(*rest, 0, MIB);
+    *rest = str_skip(*rest, MIB);
+    return piece;
 }
 
 const char *sha256_of_text(Arena *arena, Str text)
 {
-    SHA2_CTX context;
-    SHA256Init(&context);
-    SHA256Update(&context, (const uint8_t *)text.ptr, text.len);
-    return finish(arena, &context);
+    return digest_of(arena, next_of_text, &text);
+}
+
+typedef struct {
+    const OpenFile *file;
+    Error *error;
+    uint64_t at;
+    bool has_failed;
+    char buffer[64 * KIB];
+} FilePieces;
+
+static Str next_of_file(void *context)
+{
+    FilePieces *pieces = context;
+    size_t size = (size_t)SMALLER(pieces->file->size - pieces->at, sizeof pieces->buffer);
+    pieces->has_failed =
+        !open_file_read(pieces->file, pieces->at, pieces->buffer, size, pieces->error);
+    pieces->at += size;
+    return (Str){pieces->buffer, pieces->has_failed ? 0 : size};
 }
 
 bool sha256_of_file(Arena *arena, const char *path, const char **digest, Error *error)
@@ -22,17 +49,8 @@ bool sha256_of_file(Arena *arena, const char *path, const char **digest, Error *
     OpenFile *file;
     if (!open_file(arena, path, &file, error))
         return error_wrap(error, "%s", path);
-    SHA2_CTX context;
-    SHA256Init(&context);
-    uint8_t buffer[64 * KIB];
-    bool readable = true;
-    for (uint64_t at = 0; readable && at < file->size; at += sizeof buffer) {
-        size_t size = (size_t)SMALLER(file->size - at, sizeof buffer);
-        readable = open_file_read(file, at, buffer, size, error);
-        if (readable)
-            SHA256Update(&context, buffer, size);
-    }
+    FilePieces pieces = {file, error};
+    *digest = digest_of(arena, next_of_file, &pieces);
     open_file_close(file);
-    *digest = finish(arena, &context);
-    return readable || error_wrap(error, "%s", path);
+    return !pieces.has_failed || error_wrap(error, "%s", path);
 }

@@ -1,5 +1,7 @@
 #include "formats/shell_words.h"
 
+#include "os/system.h"
+
 /* Consumes one word, or returns false at an open quote. */
 static bool take_word(Str *line, Text *word)
 {
@@ -83,13 +85,32 @@ const char *shell_quoted(Arena *arena, const char *word)
 {
     const char *quoted = word_quote(arena, word);
     bool is_plain = quoted == word && !strchr(word, ',');
-    return is_plain || strpbrk(word, "\"$`\\!") ? quoted : string_format(arena, "\"%s\"", word);
+    return is_plain || strpbrk(word, system_os() == OS_WINDOWS ? "\"" : "\"$`\\!")
+               ? quoted
+               : string_format(arena, "\"%s\"", word);
+}
+
+/* PowerShell takes a first word in quotes for a string, so only the parts that need them get any.
+ */
+static const char *windows_program(Arena *arena, const char *path)
+{
+    Text text = {arena};
+    for (Str rest = str_from(path), part; str_split(&rest, '/', &part);) {
+        const char *name = str_copy(arena, part);
+        bool is_plain = !part.len || !strpbrk(name, " &()[]{}^=;!'+,`~$@#");
+        text_printf(&text, is_plain ? "%s%s%s" : "%s\"%s\"%s", is_plain || text.len ? "" : ".\\",
+                    name, rest.ptr ? "\\" : "");
+    }
+    return text_string(&text);
 }
 
 const char *shell_words(Arena *arena, Strings words)
 {
     Strings quoted = {0};
-    VEC_EACH (word, words)
-        VEC_PUSH(arena, &quoted, shell_quoted(arena, *word));
+    VEC_EACH (word, words) {
+        bool is_windows_program = word == words.items && str_ends_with(str_from(*word), ".exe");
+        VEC_PUSH(arena, &quoted,
+                 is_windows_program ? windows_program(arena, *word) : shell_quoted(arena, *word));
+    }
     return strings_join(arena, quoted, " ");
 }

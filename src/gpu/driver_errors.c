@@ -1,9 +1,13 @@
 #include "gpu/driver_errors.h"
 
+#include "os/system.h"
+
 #include <inttypes.h>
 
 const char *driver_library_name(DriverApi library)
 {
+    if (system_os() == OS_WINDOWS)
+        return library == DRIVER_NVML ? "nvml.dll" : "nvcuda.dll";
     return library == DRIVER_NVML ? "libnvidia-ml.so.1" : "libcuda.so.1";
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 extern const DriverError driver_errors[];
 extern const size_t driver_error_count;
 
-/* "libnvidia-ml.so.1" or "libcuda.so.1". */
+/* "libnvidia-ml.so.1" or "libcuda.so.1"; on Windows, "nvml.dll" or "nvcuda.dll". */
 const char *driver_library_name(DriverApi library);
 
 /* "error 9: the NVIDIA kernel driver is not loaded". */

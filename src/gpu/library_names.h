@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/dotted.h"
+#include "base/platform.h"
 
 typedef enum {
     LIBRARY_OTHER,
@@ -9,7 +10,9 @@ typedef enum {
     LIBRARY_TOOLKIT, /* CUDA's, such as cuBLAS. */
     LIBRARY_VENDOR,  /* NVIDIA's and AMD's others. */
     LIBRARY_DRIVER,
-    LIBRARY_RUNTIME, /* glibc's and GCC's. */
+    LIBRARY_RUNTIME,         /* glibc's and GCC's; Windows's own, and Python's DLL. */
+    LIBRARY_REDISTRIBUTABLE, /* Of Visual C++, which people install. */
+    LIBRARY_OPENMP,          /* A runtime for Windows that refuses to run beside another. */
 } LibraryKind;
 
 /* What comes of a copy of an older minor release than its user was built for. */
@@ -29,13 +32,29 @@ typedef struct {
 extern const LibraryName library_names[];
 extern const size_t library_name_count;
 
+/* data/windows_libraries.tsv. The names are in lower case, and without ".dll". */
+extern const LibraryName dll_names[];
+extern const size_t dll_name_count;
+
+/* Whether it ends in ".dll" or ".pyd", in any letter case. */
+bool is_dll_name(const char *path);
+
+/* What its loader compares: a DLL's name in lower case, and any other as it is. */
+Str library_key(Arena *arena, const char *file_name);
+
+/* The 12 of libcublas.so.12 and of cublas64_12.dll; 0 if it has none. */
+uint64_t library_major(const char *file_name);
+
+/* The reverse, for a stem such as "libcublas". With a `major` of 0, the name has none. */
+const char *library_file_name(Arena *arena, Str stem, unsigned major, Os os);
+
 /* "libcudart" for "libcudart.so.13" and for a wheel's own "libcudart-9335f6a2.so.12". */
 Str library_stem(const char *file_name);
 
 /* The 580.95.05 of libcuda.so.580.95.05; unknown for a name with its major alone. */
 Dotted library_file_version(const char *file_name);
 
-/* Of kind LIBRARY_OTHER if the table lacks it. */
+/* cublas64_12.dll has the row of libcublas. Of kind LIBRARY_OTHER if the table lacks it. */
 NEVER_NULL const LibraryName *library_name_find(const char *file_name);
 
 static inline LibraryKind library_kind(const char *file_name)

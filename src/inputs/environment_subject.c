@@ -6,6 +6,7 @@
 #include "installed/trial.h"
 #include "machine/target.h"
 #include "os/path.h"
+#include "os/system.h"
 #include "project/predict/gpu_packages.h"
 #include "python/discover.h"
 
@@ -73,12 +74,36 @@ static bool run_trial(InputContext *context, const Environment *environment, con
     return true;
 }
 
+/* A GPU's name alone stands for Linux, and `host` for the system that this runs on. Neither was
+ * meant where the environment is Windows's. */
+static const Machine *on_its_system(Arena *arena, const Environment *environment,
+                                    const Machine *machine)
+{
+    Str spec = str_from(machine->name);
+    if (!environment->python.is_windows || machine->os == OS_WINDOWS || machine->nodes.count ||
+        machine->jetson || machine->cpu != CPU_X86_64 || str_contains(spec, "linux") ||
+        str_contains(spec, "macos"))
+        return machine;
+    Machine *own = ARENA_NEW(arena, Machine);
+    *own = *machine;
+    /* Only under WSL are this machine's GPUs those of a Windows. */
+    if (machine->is_host && !machine->wsl && target_names_equal(spec, STR("host")))
+        *own = (Machine){platform_name(OS_WINDOWS, CPU_X86_64), .cpu = CPU_X86_64};
+    own->os = OS_WINDOWS;
+    own->is_host = own->wsl = false;
+    own->glibc = (Dotted){0};
+    return own;
+}
+
 bool environment_facts(InputContext *context, const Subject *subject, const Target *target,
                        Facts *facts)
 {
     Arena *arena = context->arena;
     Contents *contents = subject->contents;
     const Environment *environment = &contents->environment;
+    Target own = *target;
+    own.machine = on_its_system(arena, environment, target->machine);
+    target = &own;
     void **known =
         map_slot(arena, &contents->stacks, str_from(machine_kind(arena, target->machine, true)));
     if (!*known) {
@@ -95,6 +120,12 @@ bool environment_facts(InputContext *context, const Subject *subject, const Targ
         .stack = stack,
         .machine = as_programs_see_it(arena, target->machine, stack),
     };
+    if (stack->installed->own_pip) {
+        PackageManager *manager = ARENA_NEW(arena, PackageManager);
+        *manager = manager_pip_in_environment;
+        manager->add = stack->installed->own_pip;
+        facts->manager = manager;
+    }
     return run_trial(context, environment, target->machine, stack) ||
            error_wrap(context->error, "%s", subject->name);
 }
@@ -150,13 +181,13 @@ void add_project_environment(InputContext *context, const Project *project, Subj
 {
     const char *path = installed_project_path(context, project);
     Subject subject;
-    /* One that cannot be read, such as a Windows venv seen from WSL, leaves the lock's results. */
+    /* One that cannot be read leaves the lock's results. */
     if (!path || !environment_subject_read(context, path_for_people(context, path), path, &subject))
         return;
     Contents *contents = subject.contents;
     contents->locked_by = project->format->is_lock ? project : NULL;
     subject.config = &project->config;
-    subject.is_local = true;
+    subject.is_local = !contents->environment.python.is_windows || system_os() == OS_WINDOWS;
     VEC_PUSH(context->arena, subjects, subject);
 }
 

@@ -7,6 +7,7 @@
 #include "os/file.h"
 #include "os/path.h"
 #include "os/system.h"
+#include "python/discover.h"
 
 // clang-format off
 const Input *const all_inputs[] = {
@@ -160,10 +161,20 @@ bool subjects_read_command(InputContext *context, const char *command, Subjects 
     return true;
 }
 
+/* In a portable application, what is installed matters, and not the files that it came with. */
+static const char *default_path(const InputContext *context)
+{
+    const FileSystem *system = &context->system;
+    const char *portable =
+        discover_portable_environment(context->arena, system->files, system->working_folder);
+    const char *below = portable ? path_below(system->working_folder, portable) : NULL;
+    return below ? below : portable ? portable : project_around(context->arena);
+}
+
 bool subjects_read(InputContext *context, const char *path, Subjects *subjects)
 {
     if (!path && !context->python && !context->system.root)
-        path = project_around(context->arena);
+        path = default_path(context);
     const Input *input = path ? input_of_path(context, path) : &input_environment;
     const Input *named = path && !input ? input_of_name(path_name(path)) : NULL;
     if (path && context->python && !(input && input->joins_python) && !(named && named->routes))

@@ -14,7 +14,7 @@ static bool has_file(Arena *arena, const char *folder, const char *name)
 static const char *folder_above(Arena *arena, const char *folder)
 {
     const char *resolved = path_resolve(arena, folder);
-    if (!resolved || string_equal(resolved, "/"))
+    if (!resolved || path_is_root(resolved))
         return NULL;
     const char *above = path_normalize(arena, path_join(arena, folder, ".."));
     const char *really_above = path_parent(arena, resolved);

@@ -188,10 +188,9 @@ bool revision_copy(Arena *arena, const char *revision, const char *path, Revisio
     copier.tree = str_copy(arena, str_trim(tree));
     const char *folder = str_copy(arena, prefix);
     const char *inner = string_format(arena, "%s%s", folder, is_folder ? "." : path_name(path));
-    const char *temporary = env_get_nonempty("TMPDIR");
     if (!run_git(&copier, "ls-tree -r -z --name-only --full-tree", copier.tree, (Str){0},
                  &listing) ||
-        !folder_create_scratch(arena, path_absolute(arena, temporary ? temporary : "/tmp"),
+        !folder_create_scratch(arena, path_absolute(arena, env_user_folder(arena, USER_TEMPORARY)),
                                &copier.root, error))
         return false;
     copier.root = path_normalize(arena, copier.root);

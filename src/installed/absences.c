@@ -23,7 +23,8 @@ LoadFaults absent_modules(const Survey *survey, const InstalledPackage *member)
 {
     LoadFaults faults = {0};
     VEC_EACH (path, member->distribution->libraries) {
-        if (member == survey->torch || !str_ends_with(str_from(*path), ".so") ||
+        if (member == survey->torch ||
+            !str_ends_with(str_from(*path), survey_is_windows(survey) ? ".pyd" : ".so") ||
             file_tree_binary(survey->environment->files, *path) ||
             imports_reach(survey_imports(survey, member), *path) != REACH_CERTAIN ||
             has_stand_in(survey, *path))

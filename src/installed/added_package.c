@@ -92,6 +92,13 @@ bool environment_with_wheel(Arena *arena, const Environment *base, const char *p
     Distribution *added = ARENA_NEW(arena, Distribution);
     if (!wheel_file_read(arena, path, &wheel, error) || !read_metadata(arena, &wheel, added, error))
         return false;
+    /* Alone, a wheel is judged on its own system. */
+    Environment own = *base;
+    if (base->is_absent && str_contains(str_from(path_name(path)), "-win")) {
+        own.python.is_windows = true;
+        own.files = file_tree_ignoring_case(base->files);
+    }
+    base = &own;
     added->entry = environment_site(base);
     added->wheel = path_name(path);
     added->archive = wheel.zip;

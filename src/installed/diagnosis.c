@@ -118,7 +118,12 @@ static void diagnose_absence(Diagnosis *diagnosis, const NeededLibrary *need)
         fault.certain =
             known->kind != LIBRARY_RUNTIME && (known->kind == LIBRARY_TORCH || deleted || is_own ||
                                                is_required_but_absent(survey, known));
-        bool suspect = known->kind == LIBRARY_TOOLKIT && survey->brings_cuda;
+        /* Little is in Windows's own directory beside what the table lists. */
+        bool suspect =
+            survey_is_windows(survey)
+                ? known->kind != LIBRARY_RUNTIME && known->kind != LIBRARY_REDISTRIBUTABLE
+                : known->kind == LIBRARY_TOOLKIT && survey->brings_cuda;
+        fault.certain &= suspect || !survey_is_windows(survey);
         if (survey->environment->is_absent || (!fault.certain && !suspect))
             return;
     }
@@ -139,7 +144,8 @@ static void diagnose_need(Diagnosis *diagnosis, const NeededLibrary *need)
     VEC_EACH (path, need->passed_over) {
         if (need->direct || survey_owner(survey, *path)) {
             const char *cpu = file_tree_binary(survey->environment->files, *path)->machine;
-            const char *platform = string_format(diagnosis->arena, "linux-%s", cpu);
+            const char *platform =
+                string_format(diagnosis->arena, "%s-%s", os_name(survey_os(survey)), cpu);
             add_fault(diagnosis, fault_of(diagnosis, FAULT_WRONG_CPU, *path, platform));
             return;
         }
@@ -181,6 +187,8 @@ static bool is_python_symbol(const char *name)
 /* Among the libraries that the object names, the one that should have defined the symbol. */
 static const LoadedObject *likely_provider(Arena *arena, const UnresolvedSymbol *symbol)
 {
+    if (symbol->provider)
+        return symbol->provider;
     const LoadedObject *named = NULL;
     const LoadedObject *only = NULL;
     size_t candidates = 0;
@@ -210,6 +218,7 @@ static bool blame_shadowed_provider(Diagnosis *diagnosis, const UnresolvedSymbol
     const char *version = symbol->version ? symbol->version->version : NULL;
     VEC_EACH (need, symbol->needed_by->needs) {
         const LoadedObject *taken = (*need)->object;
+        taken = !symbol->provider || symbol->provider == taken ? taken : NULL;
         const LibraryFile *hidden =
             taken ? other_copy(diagnosis->survey, taken, symbol->name, version) : NULL;
         if (hidden) {
@@ -231,7 +240,7 @@ static void diagnose_symbol(Diagnosis *diagnosis, const UnresolvedSymbol *symbol
 {
     const char *shown = symbol_demangle(diagnosis->arena, symbol->name);
     const LoadedObject *object = symbol->needed_by;
-    if (is_python_symbol(symbol->name)) {
+    if (is_python_symbol(symbol->name) && !symbol->provider) {
         if (diagnosis->survey->sees_python)
             add_fault(diagnosis, fault_of(diagnosis, FAULT_PYTHON_SYMBOL, object->path, shown));
         return;

@@ -1,5 +1,6 @@
 #include "installed/env_stack.h"
 
+#include "formats/shell_words.h"
 #include "gpu/library_names.h"
 #include "installed/break_signs.h"
 #include "installed/file_conflicts.h"
@@ -10,6 +11,7 @@
 #include "installed/opened_libraries.h"
 #include "installed/package_loads.h"
 #include "installed/requirement_gaps.h"
+#include "installed/windows_loads.h"
 #include "os/file.h"
 #include "os/path.h"
 
@@ -88,6 +90,17 @@ Survey survey_begin(Arena *arena, const Environment *environment, const Machine 
     const char *own = python->prefix ? path_join(arena, python->prefix, "bin/python") : NULL;
     if (!environment->is_image && !environment->added)
         survey.installed->python = own && file_kind(own) == FILE_REGULAR ? own : python->executable;
+    /* Such a path is long, and means nothing to Windows if it was read from another system. */
+    const char *below = python->is_windows && survey.installed->python
+                            ? path_below(environment->working_folder, python->executable)
+                            : NULL;
+    survey.installed->python =
+        below ? (strchr(below, '/') ? below : "./python.exe") : survey.installed->python;
+    survey.installed->prefix = python->prefix;
+    Strings pip = {0};
+    STRINGS_ADD(arena, &pip, survey.installed->python, "-m", "pip", "install");
+    if (python->path_file && survey.installed->python)
+        survey.installed->own_pip = shell_words(arena, pip);
     survey.installed->has_pip = stack_find(survey.stack, "pip");
     survey.installed->made_by_uv = python->made_by_uv;
     survey.numpy = stack_find(survey.stack, "numpy");
@@ -107,9 +120,13 @@ Stack *environment_stack(Arena *arena, const Environment *environment, const Mac
     bool starts = survey_loads(&survey);
     survey_binaries(&survey);
     if (starts) {
-        survey_late_libraries(&survey);
         survey_opened_libraries(&survey);
-        survey_jit_tools(&survey);
+        if (survey_is_windows(&survey)) {
+            survey_openmp_copies(&survey);
+        } else {
+            survey_late_libraries(&survey);
+            survey_jit_tools(&survey);
+        }
     }
     if (!survey.setup.system_unknown)
         survey.installed->lost_executable = environment->python.lost_executable;

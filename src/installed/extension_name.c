@@ -7,9 +7,10 @@ bool extension_is_module(Arena *arena, const char *path, const Binary *binary)
     Str stem;
     Str suffix;
     str_cut(str_from(path_name(path)), '.', &stem, &suffix);
-    if (str_ends_with(suffix, "abi3.so") || str_contains(suffix, "cpython-"))
+    if (str_ends_with(suffix, "abi3.so") || str_contains(suffix, "cpython-") ||
+        (str_starts_with(suffix, "cp3") && binary->pe))
         return true;
-    return str_is(suffix, "so") &&
+    return (str_is(suffix, "so") || str_is_ignoring_case(suffix, "pyd")) &&
            binary_defines(binary, string_format(arena, "PyInit_%.*s", STR_ARG(stem)));
 }
 
@@ -21,9 +22,10 @@ const char *extension_foreign_python(Arena *arena, const char *path, const Pytho
     if (str_ends_with(name, ".abi3.so"))
         return python->free_threaded && python->version.part[1] < 15 ? "a Python with the GIL"
                                                                      : NULL;
-    Str tag = str_skip(name, str_find(name, STR(".cpython-3")));
+    const char *start = python->is_windows ? ".cp3" : ".cpython-3";
+    Str tag = str_skip(name, str_find(name, str_from(start)));
     uint64_t minor;
-    if (!str_take_prefix(&tag, ".cpython-3") || !str_take_number(&tag, &minor))
+    if (!str_take_prefix(&tag, start) || !str_take_number(&tag, &minor))
         return NULL;
     bool free_threaded = str_starts_with(tag, "t");
     if (minor == python->version.part[1] && free_threaded == python->free_threaded)

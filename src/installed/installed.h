@@ -99,7 +99,10 @@ typedef struct {
 } BreakSign;
 
 struct Installed {
-    const char *python; /* To run its installer with; NULL if it is not on this machine. */
+    const char *python;  /* To run its installer with; NULL if it is not on this machine. */
+    const char *own_pip; /* The command that installs, where nothing activates it; else NULL. */
+    const char *prefix;
+    VEC(FoundLibrary) openmp_copies; /* On Windows, one for each package that has one. */
     bool has_pip;
     bool made_by_uv;
     VEC(InstalledLimit) limits;

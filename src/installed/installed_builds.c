@@ -33,13 +33,15 @@ static Flavor flavor_of_torch_libraries(const Survey *survey)
     static const struct {
         const char *name;
         Backend backend;
-    } marks[] = {{"libtorch_cuda.so", BACKEND_CUDA},
-                 {"libtorch_hip.so", BACKEND_ROCM},
-                 {"libtorch_xpu.so", BACKEND_XPU},
-                 {"libtorch_cpu.so", BACKEND_CPU}};
+    } marks[] = {{"libtorch_cuda", BACKEND_CUDA},
+                 {"libtorch_hip", BACKEND_ROCM},
+                 {"libtorch_xpu", BACKEND_XPU},
+                 {"libtorch_cpu", BACKEND_CPU}};
     Flavor labelled = survey->torch->package->sheet.flavor;
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        const LibraryFile *file = survey_library_named(survey, marks[i].name);
+        const LibraryFile *file =
+            survey_library_named(survey, library_file_name(survey->arena, str_from(marks[i].name),
+                                                           0, survey_os(survey)));
         Binary *binary = file ? file_tree_binary(survey->environment->files, file->path) : NULL;
         if (binary && labelled.backend != marks[i].backend)
             return (Flavor){marks[i].backend, binary_cuda_version(binary)};
@@ -60,11 +62,13 @@ static void identify_torch(const Survey *survey)
     Flavor flavor = file.flavor;
     if (flavor.backend == BACKEND_UNKNOWN)
         flavor = flavor_of_torch_libraries(survey);
+    if (survey_os(survey) == OS_MACOS && flavor.backend <= BACKEND_CPU)
+        return; /* version.py does not tell whether it uses Apple's GPUs, and the tables do. */
     if (flavor.backend == BACKEND_UNKNOWN)
         return;
     /* Until its libraries say better, the table's device code stands, if it is for this flavour. */
     const TorchBuild *row =
-        torch_build_find(package_release(torch), flavor, OS_LINUX, survey->machine->cpu);
+        torch_build_find(package_release(torch), flavor, survey_os(survey), survey->machine->cpu);
     bool official = row && !survey->torch->distribution->conda_name;
     *sheet = (Sheet){.flavor = flavor, .evidence = EVIDENCE_BINARY};
     if (official) {

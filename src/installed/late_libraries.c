@@ -109,9 +109,7 @@ Strings cudnn_part_names(const Survey *survey, const LoadedObject *cudnn)
 {
     Arena *arena = survey->arena;
     Strings names = {0};
-    Str version = str_from(cudnn->binary->name);
-    version = str_skip(str_skip(version, str_find(version, STR(".so."))), strlen(".so."));
-    uint64_t major = dotted_take(&version, 1).part[0];
+    uint64_t major = cudnn->binary->name ? library_major(cudnn->binary->name) : 0;
     if (!major || cudnn->binary->size > 4 * MIB)
         return names;
     Str bytes = tree_mapping(arena, survey->environment->files, cudnn->path);

@@ -26,6 +26,7 @@ core_sources += files(
   'trial.c',
   'version_file.c',
   'wheel_tags.c',
+  'windows_loads.c',
   'packages/conda_meta.c',
   'packages/distribution.c',
   'packages/environment.c',

@@ -66,8 +66,8 @@ void numpy_abi_find(const Survey *survey, const InstalledPackage *member, OwnLib
     VEC_EACH (part, parts) {
         if (!uses_numpy || package->sheet.numpy != NUMPY_ABI_UNKNOWN || searched > MOST_SEARCHED)
             break;
-        if (part->kind == PART_MODULE ||
-            string_equal(path_name(part->path), "libtorch_python.so")) {
+        if (part->kind == PART_MODULE || str_in_list(str_from(path_name(part->path)),
+                                                     "libtorch_python.so torch_python.dll", ' ')) {
             package->sheet.numpy = numpy_abi_of(survey, member->distribution, part);
             searched += part->binary->size;
         }

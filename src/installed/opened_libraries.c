@@ -56,8 +56,11 @@ static void open_by_name(Opener *opener, LoadedObjects callers, const char *name
         callers.count ? fault_for(opener, find_from(opener, callers, name), copy, name) : NULL;
     if (!fault)
         return;
+    const LoadedObject *largest = callers.items[0];
+    VEC_EACH (caller, callers)
+        largest = (*caller)->binary->size > largest->binary->size ? *caller : largest;
     if (!fault->names.count)
-        fault->file = survey_library(survey, callers.items[callers.count - 1]->path);
+        fault->file = survey_library(survey, largest->path);
     if (!fault->names.count && copy)
         fault->intended = survey_library(survey, copy->path);
     VEC_PUSH(survey->arena, &fault->names, name);
@@ -86,7 +89,8 @@ static void report(const Opener *opener, LoadFault fault, bool is_minor)
     fault.kind = FAULT_MISSING_LIBRARY;
     fault.is_opened = true;
     fault.is_minor = is_minor;
-    fault.certain = !survey->setup.system_unknown;
+    /* On Windows such a load also searches PATH, which the model leaves out. */
+    fault.certain = !survey->setup.system_unknown && !survey_is_windows(survey);
     VEC_PUSH(survey->arena, &fault.broken, package);
     VEC_PUSH(survey->arena, &survey->installed->faults, fault);
 }
@@ -99,7 +103,7 @@ static void check_member(Survey *survey, const InstalledPackage *member)
     LoadedObjects own = VEC_FILTER(arena, object, process_objects(member->process),
                                    survey_owner(survey, (*object)->path) == member);
     const PackageTrait *row =
-        package_trait_find(arena, TRAIT_OPENS, package->name, package->version, OS_LINUX);
+        package_trait_find(arena, TRAIT_OPENS, package->name, package->version, survey_os(survey));
     Flavor flavor = package->sheet.flavor;
     Str stems = row && flavor.backend == BACKEND_CUDA ? str_from(row->value) : (Str){0};
     for (Str stem; str_split(&stems, ' ', &stem);) {
@@ -107,14 +111,14 @@ static void check_member(Survey *survey, const InstalledPackage *member)
         Dotted release = str_is(stem, "libcudnn") ? package->sheet.cudnn : flavor.version;
         if (dotted_known(release))
             open_by_name(&opener, own,
-                         string_format(arena, "%.*s.so.%u", STR_ARG(stem), release.part[0]));
+                         library_file_name(arena, stem, release.part[0], survey_os(survey)));
     }
     VEC_EACH (object, own) {
         if (str_is(library_stem(path_name((*object)->path)), "libcudnn"))
             open_cudnn_parts(&opener, object);
     }
     /* As for a lock, a stack with no CUDA of its own is taken to count on the system's. */
-    bool is_elsewhere = survey->setup.system_unknown;
+    bool is_elsewhere = survey->setup.system_unknown || survey_is_windows(survey);
     bool has_cuda = survey->brings_cuda ||
                     (survey->torch && survey->torch->package->sheet.flavor.backend == BACKEND_CUDA);
     report(&opener, opener.lacking, is_elsewhere && !has_cuda);

@@ -11,6 +11,7 @@
 #include "installed/python_start.h"
 #include "installed/torch_import.h"
 #include "installed/wheel_tags.h"
+#include "installed/windows_loads.h"
 #include "os/path.h"
 
 /* One package's import. */
@@ -113,7 +114,8 @@ static LoadFaults retry_part(ImportAttempt *attempt, OwnLibrary *part)
     if (part->works || attempt->member == survey->torch)
         return faults;
     const Process *process = attempt->process;
-    if (survey->torch && !process_find(process, "libc10.so") &&
+    if (survey->torch &&
+        !process_find(process, survey_is_windows(survey) ? "c10.dll" : "libc10.so") &&
         survey_imports(survey, attempt->member)->imports_torch) {
         process = survey->process;
         faults = try_part(attempt, part, process);
@@ -314,6 +316,8 @@ static void import_package(Survey *survey, InstalledPackage *member, const Proce
     bool links_torch = member == survey->torch || VEC_ANY(part, attempt.parts, part->links_torch);
     if (links_torch || package_depends_on(member->package, "torch"))
         attempt.process = survey->process;
+    if (survey_is_windows(survey))
+        attempt.process = windows_prepare_import(survey, member, attempt.process);
 
     LoadFault *root_cause = links_torch ? fault_that_stops(survey, survey->torch) : NULL;
     if (!root_cause) {
@@ -378,7 +382,7 @@ bool survey_loads(Survey *survey)
     if (!survey_wheel_fits(survey) || loads_nothing || !python_start(survey))
         return false;
     import_all(survey);
-    if (survey->setup.system_unknown && !environment->is_absent)
+    if (survey->setup.system_unknown && !environment->is_absent && !survey_is_windows(survey))
         try_library_path(survey);
     survey_wheel_glibc(survey);
     return true;

@@ -18,6 +18,9 @@ static bool is_part(const Survey *survey, const InstalledPackage *member, const 
     const char *lone = survey->environment->lone_library;
     if (lone && survey_judges(survey, member))
         return path == lone;
+    /* Some wheels hold binaries for every system. */
+    if (is_dll_name(path) != survey_is_windows(survey))
+        return false;
     if (!distribution->conda_name ||
         (distribution->entry && path_is_within(path, distribution->entry->folder)))
         return true;

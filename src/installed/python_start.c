@@ -5,6 +5,8 @@
 #include "installed/diagnosis.h"
 #include "installed/fault_list.h"
 #include "os/env.h"
+#include "os/path.h"
+#include "python/windows_install.h"
 
 LoaderSetup python_loader_setup(const Survey *survey)
 {
@@ -20,6 +22,13 @@ LoaderSetup python_loader_setup(const Survey *survey)
         .system_unknown = !system_known,
         .driver_assumed = true,
     };
+    if (survey_is_windows(survey)) {
+        const char *root = system_known ? env_get_nonempty("SystemRoot") : NULL;
+        setup.is_windows = true;
+        setup.system_unknown = !root;
+        setup.system_folder = root ? windows_path(survey->arena, root, STR("System32")) : NULL;
+        setup.library_path = setup.preload = NULL;
+    }
     /* A prefix of /, /usr or /usr/local holds the system's libraries, not the environment's. */
     const char *const prefixes[] = {environment->python.prefix, environment->python.base_prefix};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
@@ -37,8 +46,28 @@ static Dotted glibc_of_image(const Survey *survey, const Process *process)
     return libc ? glibc_newest_version(libc->binary, "GLIBC_") : (Dotted){0};
 }
 
+/* Beside the interpreter's own directory, conda's Python adds that of its libraries. */
+static bool start_on_windows(Survey *survey)
+{
+    Arena *arena = survey->arena;
+    const PythonInstall *python = &survey->environment->python;
+    survey->process = process_start(arena, &survey->setup, NULL)->process;
+    if (survey->machine->os != OS_WINDOWS) {
+        survey->installed->faults =
+            survey_fault(survey, FAULT_WRONG_CPU, python->prefix, "Windows");
+        return false;
+    }
+    for (Str rest = STR(". Library/bin"), name;
+         python->base_prefix && str_split(&rest, ' ', &name);)
+        survey->process = process_with_folder(
+            arena, survey->process, path_join(arena, python->base_prefix, str_copy(arena, name)));
+    return true;
+}
+
 bool python_start(Survey *survey)
 {
+    if (survey_is_windows(survey))
+        return start_on_windows(survey);
     const Machine *machine = survey->machine;
     const char *executable = survey->environment->python.executable;
     const Binary *binary =
@@ -49,6 +78,9 @@ bool python_start(Survey *survey)
     survey->process = start->process;
     survey->installed->glibc =
         survey->environment->is_image ? glibc_of_image(survey, start->process) : machine->glibc;
+    /* Nothing reads macOS's binaries, so its environments are judged by their metadata. */
+    if (machine->os == OS_MACOS && !binary && survey->environment->python.is_macos)
+        return false;
     if (machine->os != OS_LINUX || (binary && binary->cpu != machine->cpu)) {
         const char *platform =
             binary ? string_format(survey->arena, "linux-%s", binary->machine) : "Linux";

@@ -104,7 +104,7 @@ static MarkerEnvironment markers_of(const Survey *survey)
                                ? file_tree_binary(survey->environment->files, python->executable)
                                : NULL;
     Machine machine = *survey->machine;
-    machine.os = OS_LINUX;
+    machine.os = survey_os(survey);
     machine.cpu = binary && binary->cpu != CPU_UNKNOWN ? binary->cpu : machine.cpu;
     Dotted version = python_newest_patch(survey->stack->python);
     return interpreter_on(survey->arena, &machine, version, python->free_threaded)->markers;

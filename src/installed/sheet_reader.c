@@ -32,10 +32,11 @@ static void add_needs(SheetMaker *maker, const Binary *binary, SheetLibrary *lib
         VEC_EACH (name, waiting.items[i]->needed) {
             if (!map_add_new(maker->arena, &seen, str_from(*name)))
                 continue;
-            const OwnLibrary *own = map_get(&maker->by_name, str_from(*name));
+            const OwnLibrary *own = map_get(&maker->by_name, library_key(maker->arena, *name));
             if (own)
                 VEC_PUSH(maker->arena, &waiting, own->binary);
-            else if (library_kind(*name) != LIBRARY_RUNTIME)
+            else if (library_kind(*name) != LIBRARY_RUNTIME &&
+                     library_kind(*name) != LIBRARY_REDISTRIBUTABLE)
                 VEC_PUSH(maker->arena, needed, *name);
         }
     }
@@ -86,9 +87,10 @@ static void add_library(SheetMaker *maker, const OwnLibrary *part)
     SheetLibrary library = {code_library_of(maker->survey, part), part->kind == PART_MODULE};
     library.code.host_path = NULL;
     add_needs(maker, part->binary, &library);
-    if (is_torch)
+    /* Windows's torch with CUDA is not on PyPI, so nothing could be compared there. */
+    if (is_torch && !part->binary->pe)
         add_exports(maker, part->binary);
-    else
+    else if (!part->binary->pe)
         add_imports(maker, part->binary, &library.imports);
     if (sheet->string_abi == STRING_ABI_UNKNOWN &&
         (is_torch ? string_equal(file, "libc10.so") : part->links_torch))
@@ -126,7 +128,7 @@ static bool fill_sheet(SheetMaker *maker, const char *path, Error *error)
     VEC_EACH (part, maker->parts) {
         if (part->binary->fault && part->binary->has_magic)
             return error_set(error, "%s: %s: %s", path, part->binary->path, part->binary->fault);
-        map_put(arena, &maker->by_name, str_from(path_name(part->path)), part);
+        map_put(arena, &maker->by_name, library_key(arena, path_name(part->path)), part);
         if (part->binary->name)
             map_put(arena, &maker->by_name, str_from(part->binary->name), part);
     }
@@ -145,8 +147,8 @@ bool wheel_sheet_read(Arena *arena, const char *path, WheelSheet *sheet, Error *
 {
     if (!wheel_sheet_start(arena, str_from(path_name(path)), sheet))
         return error_set(error, "%s: this is not named as a wheel is: NAME-VERSION-TAGS.whl", path);
-    if (sheet->os != OS_LINUX && sheet->os != OS_UNKNOWN)
-        return error_set(error, "%s: only Linux binaries can be read", path);
+    if (sheet->os == OS_MACOS)
+        return error_set(error, "%s: only binaries for Linux and Windows can be read", path);
     FileSystem system;
     Environment environment;
     if (!file_system_open(arena, NULL, &system, error))
@@ -155,7 +157,7 @@ bool wheel_sheet_read(Arena *arena, const char *path, WheelSheet *sheet, Error *
     if (!environment_with_wheel(arena, &empty, path, &environment, error))
         return false;
     sheet->size = file_status(path).size;
-    Machine machine = {"", OS_LINUX, sheet->cpu};
+    Machine machine = {"", sheet->os ? sheet->os : OS_LINUX, sheet->cpu};
     Survey survey = survey_begin(arena, &environment, &machine);
     survey.is_for_any_stack = true;
     const InstalledPackage *member = survey.members.items;

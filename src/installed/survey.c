@@ -1,6 +1,7 @@
 #include "installed/survey.h"
 
 #include "binary/loader/tree_files.h"
+#include "gpu/library_names.h"
 #include "os/path.h"
 
 void survey_index_libraries(Survey *survey)
@@ -9,7 +10,10 @@ void survey_index_libraries(Survey *survey)
     for (size_t i = survey->members.count; i-- > 0;) {
         const InstalledPackage *member = &survey->members.items[i];
         VEC_EACH (path, member->distribution->libraries) {
-            void **first = map_slot(survey->arena, &survey->libraries, str_from(path_name(*path)));
+            if (is_dll_name(*path) != survey_is_windows(survey))
+                continue;
+            void **first = map_slot(survey->arena, &survey->libraries,
+                                    library_key(survey->arena, path_name(*path)));
             LibraryFile *file = ARENA_NEW(survey->arena, LibraryFile);
             *file = (LibraryFile){*path, member, *first};
             *first = file;
@@ -19,7 +23,7 @@ void survey_index_libraries(Survey *survey)
 
 const LibraryFile *survey_library_named(const Survey *survey, const char *name)
 {
-    return map_get(&survey->libraries, str_from(name));
+    return map_get(&survey->libraries, library_key(survey->arena, name));
 }
 
 const void **survey_answer(const Survey *survey, const char *question, const char *name)
@@ -31,7 +35,8 @@ const void **survey_answer(const Survey *survey, const char *question, const cha
 static const void **owner_slot(const Survey *survey, const char *path)
 {
     const char *real_path = file_tree_resolve(survey->environment->files, path, NULL);
-    return survey_answer(survey, real_path ? real_path : path, path_name(path));
+    return survey_answer(survey, real_path ? real_path : path,
+                         library_key(survey->arena, path_name(path)).ptr);
 }
 
 const InstalledPackage *survey_owner(const Survey *survey, const char *path)

@@ -47,6 +47,19 @@ typedef struct {
     Map loaded; /* The libraries that some import loads, by real path and by file name. */
 } Survey;
 
+static inline bool survey_is_windows(const Survey *survey)
+{
+    return survey->environment->python.is_windows;
+}
+
+/* The one that the environment was made for. */
+static inline Os survey_os(const Survey *survey)
+{
+    return survey_is_windows(survey)              ? OS_WINDOWS
+           : survey->environment->python.is_macos ? OS_MACOS
+                                                  : OS_LINUX;
+}
+
 void survey_index_libraries(Survey *survey);
 
 /* Where the answer to a question is kept; it holds NULL until that is first worked out. */

@@ -7,6 +7,7 @@
 #include "installed/diagnosis.h"
 #include "installed/extension_name.h"
 #include "installed/fault_list.h"
+#include "installed/windows_loads.h"
 #include "os/path.h"
 
 const char *torch_folder(const Survey *survey)
@@ -149,7 +150,9 @@ LoadFaults torch_import(Survey *survey)
     Str source =
         distribution_source(survey->arena, survey->environment->files, survey->torch->distribution,
                             path_join(survey->arena, folder, "__init__.py"));
-    LoadFaults faults = load_global_dependencies(survey, folder, source);
+    LoadFaults faults = survey_is_windows(survey)
+                            ? windows_preload_torch(survey, folder)
+                            : load_global_dependencies(survey, folder, source);
     Strings paths = entry_points(survey, folder, source);
     VEC_EACH (path, paths) {
         bool is_global =

@@ -30,7 +30,8 @@ static const char *module_at(Arena *arena, const Distribution *distribution, con
     Str name;
     Str ending;
     if (str_cut(str_from(path_name(path)), '.', &name, &ending) &&
-        !str_starts_with(ending, "cpython-") && !str_is(ending, "abi3.so"))
+        !str_starts_with(ending, "cpython-") && !str_is(ending, "abi3.so") &&
+        !str_ends_with(ending, "pyd"))
         return NULL;
     if (!str_is_all(name, is_word_character))
         return NULL;

@@ -20,7 +20,7 @@ core_sources += files(
   'slurm/client.c',
   'slurm/jobs.c',
   'slurm/nodes.c',
-  'slurm/survey.c',
+  os_layer == 'windows' ? 'slurm/without_survey.c' : 'slurm/survey.c',
   'slurm/survey_answer.c',
 )
 

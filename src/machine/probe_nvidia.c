@@ -203,7 +203,7 @@ static void note_troubles(NvidiaFindings *survey, const char *doubt)
     }
     VEC_EACH (sentence, nvml->unreadable)
         probe_note(prober, "%s", *sentence);
-    if (nvml->lacks_libcuda)
+    if (nvml->lacks_libcuda && prober->probe->machine.os == OS_LINUX)
         probe_note(prober, "libcuda.so.1 is missing, so CUDA will not start (a container needs "
                            "`compute` in NVIDIA_DRIVER_CAPABILITIES)");
     if (doubt && survey->cuda.devices.count == 0)

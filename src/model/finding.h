@@ -23,6 +23,7 @@ typedef enum {
     REMEDY_DRIVER_OR_OTHER_TORCH,
     REMEDY_MATCH_TORCH,    /* A build of the package for the torch that is there. */
     REMEDY_DECLARE_SOURCE, /* The project already names an index, to no effect. */
+    REMEDY_SETTING,        /* No other release helps: a variable, a tool or an exclusion does. */
 } Remedy;
 
 /* How a failure shows, if some other finding may be its cause. */

@@ -4,6 +4,7 @@
 #include "os/file.h"
 #include "os/path.h"
 #include "os/process.h"
+#include "os/system.h"
 
 static const char *normal_key(Arena *arena, Str key)
 {
@@ -55,25 +56,26 @@ static Strings config_files(Arena *arena, const char *prefix)
 {
     Strings files = {0};
     const char *chosen = env_get_nonempty("PIP_CONFIG_FILE");
-    const char *home = env_get_nonempty("HOME");
-    const char *config_home = env_get_nonempty("XDG_CONFIG_HOME");
-    const char *shared = env_get_nonempty("XDG_CONFIG_DIRS");
-    if (string_equal(chosen, "/dev/null"))
+    const char *home = env_user_folder(arena, USER_HOME);
+    bool is_windows = system_os() == OS_WINDOWS;
+    const char *name = is_windows ? "pip.ini" : "pip.conf";
+    const char *shared = env_get_nonempty(is_windows ? "PROGRAMDATA" : "XDG_CONFIG_DIRS");
+    if (string_equal(chosen, is_windows ? "nul" : "/dev/null"))
         return files;
     Str folders = str_from(shared ? shared : "/etc/xdg");
-    for (Str folder; str_split(&folders, ':', &folder);)
-        VEC_PUSH(arena, &files, string_format(arena, "%.*s/pip/pip.conf", STR_ARG(folder)));
+    for (Str folder; str_split(&folders, path_list_separator, &folder);)
+        VEC_PUSH(arena, &files, string_format(arena, "%.*s/pip/%s", STR_ARG(folder), name));
     VEC_PUSH(arena, &files, "/etc/pip.conf");
+    const char *config = env_user_folder(arena, USER_CONFIG);
     if (!chosen || file_kind(chosen) == FILE_MISSING) {
         if (home)
-            VEC_PUSH(arena, &files, path_join(arena, home, ".pip/pip.conf"));
-        if (config_home)
-            VEC_PUSH(arena, &files, path_join(arena, config_home, "pip/pip.conf"));
-        else if (home)
-            VEC_PUSH(arena, &files, path_join(arena, home, ".config/pip/pip.conf"));
+            VEC_PUSH(arena, &files,
+                     path_join(arena, home, is_windows ? "pip/pip.ini" : ".pip/pip.conf"));
+        if (config)
+            VEC_PUSH(arena, &files, string_format(arena, "%s/pip/%s", config, name));
     }
     if (prefix)
-        VEC_PUSH(arena, &files, path_join(arena, prefix, "pip.conf"));
+        VEC_PUSH(arena, &files, path_join(arena, prefix, name));
     if (chosen)
         VEC_PUSH(arena, &files, chosen);
     return files;
@@ -96,7 +98,7 @@ static const char *setting(Arena *arena, PipSettings settings, const char *varia
 
 static const char *expand_home(Arena *arena, const char *path)
 {
-    const char *home = env_get_nonempty("HOME");
+    const char *home = env_user_folder(arena, USER_HOME);
     return home && str_starts_with(str_from(path), "~/") ? path_join(arena, home, path + 2) : path;
 }
 

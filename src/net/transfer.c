@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "net/index_page.h"
+#include "os/system.h"
 
 /* In curl's configuration syntax. */
 static void add_option(Text *config, const char *name, const char *value)
@@ -47,13 +48,15 @@ bool transfer_start(Arena *arena, const TransferRequest *request, Subprocess **c
     uint64_t seconds = (request->patience_ms + 999) / 1000;
     Text config = {arena};
     text_add(&config, "silent\nshow-error\nfail\nlocation\ngloboff\nnetrc-optional\nno-buffer\n"
-                      "dump-header = /dev/stderr\nmax-redirs = 20\nretry = 0\n"
+                      "max-redirs = 20\nretry = 0\n"
                       "proto = \"=http,https,ftp,ftps,file\"\n"
                       "proto-redir = \"=http,https,ftp,ftps\"\n"
                       "user-agent = torchready/" TORCHREADY_VERSION "\n");
     text_printf(&config,
                 "connect-timeout = %" PRIu64 "\nspeed-limit = 1\nspeed-time = %" PRIu64 "\n",
                 seconds, seconds);
+    /* Only since 8.10 does curl take % for standard error, and Windows has no other name for it. */
+    add_option(&config, "dump-header", system_os() == OS_WINDOWS ? "%" : "/dev/stderr");
     /* A server that sends the whole file in place of a range is cut off. */
     if (request->length)
         text_printf(&config, "max-filesize = %" PRIu64 "\n", request->length);

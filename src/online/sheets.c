@@ -38,7 +38,7 @@ static bool needs_reading(const Package *package, const Stack *stack, const Mach
     bool is_unjudged = false;
     VEC_EACH (other, stack->unjudged)
         is_unjudged |= *other == package;
-    return machine->os == OS_LINUX && (is_unjudged || sheet->estimate || sheet->is_derived);
+    return machine->os != OS_MACOS && (is_unjudged || sheet->estimate || sheet->is_derived);
 }
 
 /* Every kind of lock writes a file's address as one word, and its hash soon after. A check that is

@@ -5,21 +5,11 @@
 
 bool cache_find_root(Arena *arena, const char **root, Error *error)
 {
-    static const struct {
-        const char *variable;
-        const char *below;
-    } places[] = {
-        {"TORCHREADY_CACHE_DIR", "."},
-        {"TORCH_EXTENSIONS_DIR", "torchready"},
-        {"XDG_CACHE_HOME", "torchready"},
-        {"HOME", ".cache/torchready"},
-    };
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *folder = env_get_nonempty(places[i].variable);
-        if (folder) {
-            *root = path_absolute(arena, path_join(arena, folder, places[i].below));
-            return true;
-        }
-    }
-    return error_set(error, "there is no home folder for the cache; set TORCHREADY_CACHE_DIR");
+    const char *own = env_get_nonempty("TORCHREADY_CACHE_DIR");
+    const char *shared = env_get_nonempty("TORCH_EXTENSIONS_DIR");
+    shared = shared ? shared : env_user_folder(arena, USER_CACHE);
+    if (!own && !shared)
+        return error_set(error, "there is no home folder for the cache; set TORCHREADY_CACHE_DIR");
+    *root = path_absolute(arena, own ? own : path_join(arena, shared, "torchready"));
+    return true;
 }

@@ -24,6 +24,12 @@ Str file_read_attribute(Arena *arena, const char *path);
 /* Reads a regular file of at most `limit` bytes. A NUL follows the contents. */
 bool file_read(Arena *arena, const char *path, size_t limit, Str *contents, Error *error);
 
+/* For os/: the error of a file that is larger than `limit`. Gives false. */
+bool file_refuse_size(const char *path, size_t limit, Error *error);
+
+/* For os/: from "UTF-8" to "UTF-16LE" or "UTF-16BE", or back. A NUL follows the result. */
+bool text_convert(Arena *arena, const char *from, const char *to, Str *text, Error *error);
+
 /* Takes off a byte-order mark, and turns UTF-16 that has one into UTF-8. On failure `text` is as it
  * was, and the error holds the cause alone. */
 bool text_decode(Arena *arena, Str *text, Error *error);

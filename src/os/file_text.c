@@ -1,9 +1,6 @@
 /* The one place where bytes are decoded. All later code sees UTF-8 without a byte-order mark. */
 #include "os/file.h"
 
-#include <errno.h>
-#include <iconv.h>
-
 #include "base/damage.h"
 #include "os/stream.h"
 
@@ -22,34 +19,12 @@ static const Encoding *encoding_of(Str bytes)
     return encoding;
 }
 
-static bool convert(Arena *arena, const char *from, const char *to, Str *text, Error *error)
-{
-    size_t room = 2 * text->len; /* Enough in either direction. */
-    char *start = arena_bytes(arena, room + 1);
-    iconv_t converter = iconv_open(to, from);
-    if ((intptr_t)converter == -1 && errno == ENOMEM)
-        arena_exhausted(arena);
-    if ((intptr_t)converter == -1)
-        return error_set(
-            error, "this system's iconv cannot turn %s into %s; save the file as UTF-8", from, to);
-    char *in = (char *)text->ptr;
-    char *out = start;
-    size_t left = text->len;
-    size_t result = iconv(converter, &in, &left, &out, &room);
-    iconv_close(converter);
-    if (result == (size_t)-1)
-        return error_set(error, "it is cut short, or " MIXED_ENCODINGS);
-    *out = '\0';
-    *text = (Str){start, (size_t)(out - start)};
-    return true;
-}
-
 bool text_decode(Arena *arena, Str *text, Error *error)
 {
     const Encoding *encoding = encoding_of(*text);
     Str decoded = str_skip(*text, strlen(encoding->mark));
     if (!refuse_lfs_pointer(decoded, error) ||
-        (encoding->name && !convert(arena, encoding->name, "UTF-8", &decoded, error)))
+        (encoding->name && !text_convert(arena, encoding->name, "UTF-8", &decoded, error)))
         return false;
     *text = decoded;
     return true;
@@ -96,7 +71,7 @@ bool text_reencode(Arena *arena, const Source *source, Str *text, Error *error)
     const Encoding *encoding = encoding_of(before);
     if (!text_decode(arena, &before, error) || !str_equal(before, source->text))
         return error_set(error, "%s: the file has changed since it was read", source->path);
-    if (encoding->name && !convert(arena, "UTF-8", encoding->name, text, error))
+    if (encoding->name && !text_convert(arena, "UTF-8", encoding->name, text, error))
         return error_wrap(error, "%s", source->path);
     Text bytes = {.arena = arena};
     text_add(&bytes, encoding->mark);

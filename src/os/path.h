@@ -1,7 +1,28 @@
-/* File names. */
+/* File names. Those that the code makes have forward slashes on every system: "C:/Users/me". */
 #pragma once
 
 #include "base/text.h"
+
+/* What divides the directories of a variable such as PATH. */
+extern const char path_list_separator;
+
+bool path_is_separator(char c);
+
+/* Of the "/", "C:/" or "//server/share/" that it starts with; 0 for a relative path. */
+size_t path_root_length(const char *path);
+
+static inline bool path_is_absolute(const char *path)
+{
+    return path_root_length(path) > 0;
+}
+
+static inline bool path_is_root(const char *path)
+{
+    return path_is_absolute(path) && !path[path_root_length(path)];
+}
+
+/* Whether a name fits a pattern with `*`, `?` and `[...]`, none of which matches a leading dot. */
+bool path_name_matches(const char *pattern, const char *name);
 
 /* An absolute `name` stands alone, and "." is left out on either side. */
 const char *path_join(Arena *arena, const char *folder, const char *name);

@@ -25,7 +25,7 @@ typedef enum {
 
 typedef struct {
     ProcessEnd end;
-    int code; /* The exit status or the signal. */
+    int code; /* The exit status, or the signal or Windows's exception. */
     Str output;
     Str errors;
 } ProcessResult;

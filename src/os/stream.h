@@ -14,6 +14,7 @@ bool stream_read_input(Text *text, size_t limit);
 /* Reads a line of standard input, and gives its first character; 0 at the end of the input. */
 char stream_read_answer(void);
 
+/* If so, it obeys the codes for color from then on. */
 bool stream_is_terminal(int descriptor);
 
 /* Returns a new descriptor for standard output, which from then on goes to standard error: what

@@ -4,13 +4,28 @@
 #include "os/env.h"
 #include "os/file_status.h"
 #include "os/path.h"
+#include "os/system.h"
 #include "python/python_install.h"
 
 const char *discover_project_environment(Arena *arena, FileTree *files, const char *folder)
 {
     const char *name = env_get_nonempty("UV_PROJECT_ENVIRONMENT");
     const char *path = path_normalize(arena, path_join(arena, folder, name ? name : ".venv"));
-    return python_install_is_at(arena, files, path) ? path : NULL;
+    return python_install_is_at(arena, files, path)
+               ? path
+               : discover_portable_environment(arena, files, folder);
+}
+
+const char *discover_portable_environment(Arena *arena, FileTree *files, const char *folder)
+{
+    /* ComfyUI's spelling, from its top or from the application's directory; and Forge's. */
+    for (Str rest = STR("python_embeded python_embedded ../python_embeded system/python"), name;
+         str_split(&rest, ' ', &name);) {
+        const char *path = path_normalize(arena, path_join(arena, folder, str_copy(arena, name)));
+        if (tree_kind(files, path_join(arena, path, "python.exe")) == FILE_REGULAR)
+            return path;
+    }
+    return NULL;
 }
 
 /* The versions that pyenv would try, divided by colons or white space. */
@@ -19,7 +34,7 @@ static Str pyenv_selection(Arena *arena, FileTree *files, const char *pyenv, con
     Str selection = str_from(env_get("PYENV_VERSION"));
     for (bool above = true; above && !selection.len; folder = path_parent(arena, folder)) {
         selection = tree_text(arena, files, path_join(arena, folder, ".python-version"));
-        above = strlen(folder) > 1;
+        above = strlen(folder) > 1 && !path_is_root(folder);
     }
     return selection.len ? selection : tree_text(arena, files, path_join(arena, pyenv, "version"));
 }
@@ -63,6 +78,8 @@ static const char *behind_pyenv_shim(Arena *arena, FileTree *files, const char *
 
 static const char *python_on_path(Arena *arena, FileTree *files, const char *working_folder)
 {
+    if (system_os() == OS_WINDOWS)
+        return program_find(arena, "python");
     if (!files) {
         const char *python3 = program_find(arena, "python3");
         return python3 ? python3 : program_find(arena, "python");
@@ -117,6 +134,10 @@ const char *python_program(Arena *arena, const char *path, const char *name)
 {
     if (file_kind(path) != FILE_FOLDER)
         return program_find(arena, path);
+    if (system_os() == OS_WINDOWS) {
+        const char *of_venv = program_find(arena, path_join(arena, path, "Scripts/python"));
+        return of_venv ? of_venv : program_find(arena, path_join(arena, path, "python"));
+    }
     const char *named = program_find(arena, path_join(arena, path, path_join(arena, "bin", name)));
     return named ? named : program_find(arena, path_join(arena, path, "bin/python"));
 }

@@ -39,3 +39,6 @@ const char *discover_active_environment(Arena *arena, FileTree *files, const cha
 
 /* The likeliest one in an unpacked image, whose own PATH is not among its files. */
 const char *discover_image_environment(Arena *arena, FileTree *files);
+
+/* The Python that a portable application for Windows brings along, or NULL. */
+const char *discover_portable_environment(Arena *arena, FileTree *files, const char *folder);

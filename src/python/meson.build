@@ -2,5 +2,5 @@ core_sources += files(
   'discover.c',
   'python_install.c',
   'sys_path.c',
-  'traceback.c',
+  'traceback.c', 'windows_install.c',
 )

@@ -2,6 +2,8 @@
 
 #include "binary/loader/tree_files.h"
 #include "os/path.h"
+#include "os/system.h"
+#include "python/windows_install.h"
 
 /* Reads "python3.12" and "python3.13t". */
 static bool parse_versioned_name(Str name, Dotted *version, bool *free_threaded)
@@ -59,8 +61,10 @@ static bool is_prefix(Arena *arena, FileTree *files, const char *folder)
 bool python_install_is_at(Arena *arena, FileTree *files, const char *path)
 {
     if (tree_kind(files, path) == FILE_FOLDER)
-        return is_prefix(arena, files, path) || holds_packages(arena, files, path);
-    return is_interpreter_name(path_name(path));
+        return is_prefix(arena, files, path) || holds_packages(arena, files, path) ||
+               windows_prefix_at(arena, files, path);
+    return is_interpreter_name(path_name(path)) ||
+           (str_ends_with(str_from(path), ".exe") && windows_prefix_at(arena, files, path));
 }
 
 /* Takes the first of the usual names in PREFIX/bin. */
@@ -77,9 +81,9 @@ static void find_executable(Arena *arena, FileTree *files, PythonInstall *python
     }
 }
 
-static void read_venv_settings(Arena *arena, FileTree *files, PythonInstall *python,
-                               Dotted *release)
+Str python_install_read_venv(Arena *arena, FileTree *files, PythonInstall *python, Dotted *release)
 {
+    python->kind = PREFIX_VENV;
     Str settings = tree_text(arena, files, path_join(arena, python->prefix, "pyvenv.cfg"));
     Str system_site = text_setting(settings, "include-system-site-packages", '=');
     python->isolated = system_site.len > 0 && !str_is_ignoring_case(system_site, "true");
@@ -92,8 +96,13 @@ static void read_venv_settings(Arena *arena, FileTree *files, PythonInstall *pyt
     str_take_suffix(&version, ".final.0");
     if (!dotted_parse(version, release))
         *release = (Dotted){0};
+    return text_setting(settings, "home", '=');
+}
 
-    const char *home = str_copy(arena, text_setting(settings, "home", '='));
+static void read_venv_settings(Arena *arena, FileTree *files, PythonInstall *python,
+                               Dotted *release)
+{
+    const char *home = str_copy(arena, python_install_read_venv(arena, files, python, release));
     bool is_copy = !python->executable || path_is_within(python->executable, python->prefix);
     if (is_copy)
         python->base_prefix = home[0] == '/' && tree_kind(files, home) == FILE_FOLDER
@@ -149,19 +158,24 @@ static const char *prefix_of_executable(Arena *arena, FileTree *files, const cha
 bool python_install_read(Arena *arena, FileTree *files, const char *path, PythonInstall *python,
                          Error *error)
 {
-    *python = (PythonInstall){.prefix = path};
+    *python = (PythonInstall){.prefix = windows_prefix_at(arena, files, path)};
+    if (python->prefix) {
+        windows_install_read(arena, files, python);
+        return true;
+    }
+    python->prefix = path;
     if (tree_kind(files, path) != FILE_FOLDER) {
         python->executable = file_tree_resolve(files, path, NULL);
         python->prefix = prefix_of_executable(arena, files, path, python->executable);
     } else if (!is_prefix(arena, files, path) && holds_packages(arena, files, path)) {
         python->kind = PREFIX_PACKAGES_ONLY;
+        python->is_macos = system_os() == OS_MACOS;
+        if (windows_packages_in(arena, files, path))
+            windows_install_read(arena, files, python);
         return true;
     }
     if (!is_prefix(arena, files, python->prefix))
         return error_set(error, "not a Python environment");
-    if (has(arena, files, python->prefix, "Scripts/python.exe") ||
-        has(arena, files, python->prefix, "python.exe"))
-        return error_set(error, "a Windows environment; only Linux binaries can be read");
 
     if (!python->executable)
         find_executable(arena, files, python);
@@ -170,12 +184,15 @@ bool python_install_read(Arena *arena, FileTree *files, const char *path, Python
                               : python->prefix;
     Dotted configured = {0};
     if (has(arena, files, python->prefix, "pyvenv.cfg")) {
-        python->kind = PREFIX_VENV;
         read_venv_settings(arena, files, python, &configured);
     } else if (has(arena, files, python->prefix, "conda-meta")) {
         python->kind = PREFIX_CONDA;
     }
     find_version(arena, files, python, configured);
+    /* Mach-O's two magic numbers: for one CPU, and for several. */
+    Str start = python->executable ? tree_mapping(arena, files, python->executable) : STR("");
+    python->is_macos = system_os() == OS_MACOS || str_starts_with(start, "\xCF\xFA\xED\xFE") ||
+                       str_starts_with(start, "\xCA\xFE\xBA\xBE");
     return true;
 }
 

@@ -18,6 +18,10 @@ typedef struct {
     const char *executable;      /* With links resolved; NULL if there is none. */
     const char *lost_executable; /* A link to an interpreter that has gone, or NULL. */
     Dotted version;              /* May be unknown. */
+    bool is_windows;
+    bool is_macos;
+    const char
+        *path_file; /* An embedded Python's python312._pth, which is all of sys.path; or NULL. */
     bool free_threaded;
     bool made_by_uv;
     bool isolated; /* A venv that sees neither the user's nor the system's packages. */
@@ -35,3 +39,6 @@ const char *python_install_folder_name(Arena *arena, const PythonInstall *python
 
 /* Sets the version to the newest that has a folder under PREFIX/lib, and says whether one does. */
 bool python_install_version_from_folders(Arena *arena, FileTree *files, PythonInstall *python);
+
+/* Takes in what pyvenv.cfg says, and gives its `home`. `release` may be left unknown. */
+Str python_install_read_venv(Arena *arena, FileTree *files, PythonInstall *python, Dotted *release);

@@ -4,6 +4,8 @@
 #include "binary/loader/tree_files.h"
 #include "os/env.h"
 #include "os/path.h"
+#include "os/system.h"
+#include "python/windows_install.h"
 
 typedef struct {
     Arena *arena;
@@ -41,7 +43,10 @@ static void add_pth_lines(PathBuilder *builder, const char *site, Str text, Path
             line.len--;
         bool is_code = str_starts_with(line, "import ") || str_starts_with(line, "import\t");
         if (line.len && line.ptr[0] != '#' && !is_code) {
-            const char *folder = path_join(builder->arena, site, str_copy(builder->arena, line));
+            const char *folder =
+                builder->python->is_windows
+                    ? windows_path(builder->arena, site, line)
+                    : path_join(builder->arena, site, str_copy(builder->arena, line));
             add_folder(builder, folder, origin, false);
         }
     }
@@ -66,6 +71,10 @@ static void add_prefix_sites(PathBuilder *builder, const char *prefix, PathOrigi
 {
     Arena *arena = builder->arena;
     const PythonInstall *python = builder->python;
+    if (python->is_windows) {
+        add_site(builder, path_join(arena, prefix, "Lib/site-packages"), origin);
+        return;
+    }
     const char *name = builder->folder_name;
     const char *base = python->base_prefix ? python->base_prefix : prefix;
     Str module =
@@ -103,15 +112,37 @@ static void add_prefix_sites(PathBuilder *builder, const char *prefix, PathOrigi
 
 static void add_user_site(PathBuilder *builder)
 {
+    Arena *arena = builder->arena;
+    const PythonInstall *python = builder->python;
     const char *base = env_get_nonempty("PYTHONUSERBASE");
-    const char *home = env_get_nonempty("HOME");
+    const char *home = env_get_nonempty(python->is_windows ? "APPDATA" : "HOME");
     if (!base && home)
-        base = path_join(builder->arena, home, ".local");
-    if (!base || base[0] != '/' || env_get_nonempty("PYTHONNOUSERSITE"))
+        base = path_join(arena, home, python->is_windows ? "Python" : ".local");
+    if (!base || !path_is_absolute(base) || env_get_nonempty("PYTHONNOUSERSITE"))
         return;
-    const char *site =
-        string_format(builder->arena, "%s/lib/%s/site-packages", base, builder->folder_name);
-    add_site(builder, site, PATH_USER_SITE);
+    const char *below = python->is_windows
+                            ? string_format(arena, "Python3%u", python->version.part[1])
+                            : path_join(arena, "lib", builder->folder_name);
+    add_site(builder, string_format(arena, "%s/%s/site-packages", base, below), PATH_USER_SITE);
+}
+
+/* Its lines are the whole path, without PYTHONPATH, and only `import site` adds the packages. */
+static void add_path_file(PathBuilder *builder)
+{
+    const PythonInstall *python = builder->python;
+    Str text = tree_text(builder->arena, builder->files, python->path_file);
+    bool imports_site = false;
+    for (Str line; text_next_line(&text, &line);) {
+        line = str_trim(line);
+        imports_site |= str_is(line, "import site");
+        const char *folder = windows_path(builder->arena, python->prefix, line);
+        /* The rest are the standard library and the application. */
+        if (!str_starts_with(line, "#") &&
+            str_is_ignoring_case(str_from(path_name(folder)), "site-packages"))
+            add_folder(builder, folder, PATH_OWN_SITE, true);
+    }
+    if (imports_site)
+        add_prefix_sites(builder, python->prefix, PATH_OWN_SITE);
 }
 
 SysPath sys_path_read(Arena *arena, FileTree *files, const PythonInstall *python,
@@ -122,9 +153,15 @@ SysPath sys_path_read(Arena *arena, FileTree *files, const PythonInstall *python
         add_site(&builder, python->prefix, PATH_OWN_SITE);
         return builder.entries;
     }
-    const char *variable = env_get_nonempty("PYTHONPATH");
+    if (python->path_file) {
+        add_path_file(&builder);
+        return builder.entries;
+    }
+    /* This shell's setting is for this system's Pythons. */
+    const char *variable =
+        python->is_windows == (system_os() == OS_WINDOWS) ? env_get_nonempty("PYTHONPATH") : NULL;
     Str rest = str_from(variable);
-    for (Str entry; variable && str_split(&rest, ':', &entry);) {
+    for (Str entry; variable && str_split(&rest, path_list_separator, &entry);) {
         const char *folder = path_join(arena, working_folder, str_copy(arena, entry));
         add_folder(&builder, folder, PATH_FROM_VARIABLE, false);
     }

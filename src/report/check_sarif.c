@@ -1,4 +1,5 @@
 #include "formats/json_writer.h"
+#include "os/path.h"
 #include "report/check_report.h"
 #include "report/locator.h"
 #include "report/merged_findings.h"
@@ -36,7 +37,7 @@ static void put_tool(JsonWriter *json)
 static const char *path_as_uri(Arena *arena, const char *path)
 {
     Text uri = {.arena = arena};
-    text_add(&uri, path[0] == '/' ? "file://" : "");
+    text_add(&uri, !path_is_absolute(path) ? "" : path[0] == '/' ? "file://" : "file:///");
     for (; *path; path++) {
         if (is_alphanumeric(*path) || strchr("/-._~", *path))
             text_add_char(&uri, *path);

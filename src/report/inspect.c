@@ -90,6 +90,7 @@ static void print_binary(Printer *printer, const InspectedBinary *inspected)
     add_fact(&table, "Soname", STYLE_PLAIN, binary->name);
     add_fact(&table, "Interpreter", STYLE_PLAIN, inspected->interpreter);
     add_list(&table, "Needs", binary->needed);
+    add_list(&table, "Delay-loads", inspected->delayed);
     add_search_path(&table, "RPATH", inspected->rpath);
     add_search_path(&table, "RUNPATH", inspected->runpath);
     add_list(&table, "Requires", inspected->requires);
@@ -149,7 +150,7 @@ static void print_wheel(Printer *printer, const Inspection *wheel, bool details)
     Table table = {.arena = arena, .columns = 2, .indent = INDENT};
     add_fact(&table, "Holds", STYLE_PLAIN,
              count ? string_format(arena, "%zu %s", count, plural(count, "binary", "binaries"))
-                   : "no Linux binaries");
+                   : "no Linux or Windows binaries");
     add_list(&table, "Needs", wheel->outside_needs);
     add_list(&table, "Requires", wheel->requires);
     table_print(printer, &table);

@@ -1,3 +1,4 @@
+#include "binary/pe/pe.h"
 #include "formats/json_writer.h"
 #include "report/inspect.h"
 
@@ -11,6 +12,34 @@ static void put_device_code(JsonWriter *json, Arena *arena, const DeviceInventor
     json_put_strings(json, "other_targets", inventory->other_targets);
     json_put_string(json, "ptx_version", dotted_format(arena, inventory->ptx_version));
     json_put_bool(json, "relocatable_device_code", inventory->relocatable);
+}
+
+static void put_symbols(JsonWriter *json, Arena *arena, const Pe *pe)
+{
+    json_begin_array(json, "imports");
+    VEC_EACH (import, pe->imports) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "library", import->library);
+        json_put_bool(json, "delayed", import->is_delayed);
+        json_begin_array(json, "symbols");
+        VEC_EACH (symbol, import->symbols)
+            json_put_string(json, NULL,
+                            symbol->name ? symbol->name
+                                         : string_format(arena, "#%u", symbol->ordinal));
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "exports");
+    VEC_EACH (export, pe->exports)
+        json_put_string(json, NULL, export->name);
+    json_end_array(json);
+    json_begin_object(json, "forwarders");
+    VEC_EACH (export, pe->exports) {
+        if (export->forwarder)
+            json_put_string(json, export->name, export->forwarder);
+    }
+    json_end_object(json);
 }
 
 static void put_binary(JsonWriter *json, Arena *arena, const InspectedBinary *inspected,
@@ -35,6 +64,10 @@ static void put_binary(JsonWriter *json, Arena *arena, const InspectedBinary *in
     else
         json_put_bool(json, "cxx11_abi", inspected->string_abi == STRING_ABI_CXX11);
     json_put_string(json, "cuda", dotted_format(arena, inspected->cuda));
+    if (binary->pe)
+        json_put_strings(json, "delay_loaded", inspected->delayed);
+    if (binary->pe && !wheel)
+        put_symbols(json, arena, binary->pe);
     put_device_code(json, arena, inspected->inventory);
     json_put_string(json, "error", inspected->fault);
     json_end_object(json);

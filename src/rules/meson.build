@@ -21,6 +21,7 @@ core_sources += files(
   'gpu/wrong_gpu_vendor.c',
   'loader/corrupt_binary.c',
   'loader/cxx11_abi_mismatch.c',
+  'loader/duplicate_openmp.c',
   'loader/executable_stack.c',
   'loader/load_fault.c',
   'loader/missing_library.c',

@@ -49,6 +49,7 @@ const Rule *const all_rules[] = {
     &rule_torch_version_split,
     &rule_mixed_cuda,
     &rule_file_conflict,
+    &rule_duplicate_openmp,
     &rule_environment_drift,
     &rule_requirement_conflict,
     &rule_jit_prerequisite,

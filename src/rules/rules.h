@@ -34,6 +34,7 @@ extern const Rule rule_no_kernel;
 extern const Rule rule_no_wheel;
 extern const Rule rule_numpy_abi;
 extern const Rule rule_known_break;
+extern const Rule rule_duplicate_openmp;
 extern const Rule rule_no_library_for_cuda;
 extern const Rule rule_pasted_error;
 extern const Rule rule_ptx_jit;

@@ -96,7 +96,7 @@ static const char *unjudged_doubt(Arena *arena, const Facts *facts, Strings trus
     return string_format(
         arena, "%s may hold GPU code that torchready has not read; %s`--trust %s`",
         strings_prose(arena, titles, "and"),
-        facts->machine->os != OS_LINUX ? "to go on without knowing, pass "
+        facts->machine->os == OS_MACOS ? "to go on without knowing, pass "
         : first->conda_name
             ? "settle it by checking the installed environment, or with "
             : "settle it with `--online`, by checking the installed environment, or with ",

@@ -22,7 +22,9 @@ const char *advice_text(Arena *arena, const char *own, const char *general, cons
 
 const char *shell_requirement(Arena *arena, const char *requirement)
 {
-    return strpbrk(requirement, "<>*![") ? string_format(arena, "'%s'", requirement) : requirement;
+    /* Only double quotes work in cmd too. `!=` is left alone by the history of bash and zsh. */
+    return strpbrk(requirement, "<>*![") ? string_format(arena, "\"%s\"", requirement)
+                                         : requirement;
 }
 
 const char *install_command(const Judgement *judgement, const char *requirement)

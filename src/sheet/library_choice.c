@@ -8,7 +8,9 @@ const char *library_variant_key(Arena *arena, const char *path)
 {
     static const char backends[] =
         "cpu cuda cu gpu rocm hip xpu sm avx sse nocublaslt mpich openmpi";
-    Str rest = str_slice(str_from(path), 0, str_find(str_from(path), STR(".cpython-")));
+    Str rest = str_slice(
+        str_from(path), 0,
+        SMALLER(str_find(str_from(path), STR(".cpython-")), str_find(str_from(path), STR(".cp3"))));
     Text key = {.arena = arena};
     while (rest.len) {
         size_t length = 0;

@@ -12,6 +12,7 @@ import pytest
 from support.binaries import CPU, OTHER_CPU, for_other_cpu, rpath
 from support.cli import torchready
 from support.paths import BUILD, ROOT
+from support.pe import WindowsEnvironment
 from support.projects import (
     ON_LINUX,
     PYTORCH,
@@ -316,6 +317,16 @@ def compare(name, text):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
     assert text == path.read_text(encoding="utf-8"), "if this is meant, run `make snapshots`"
+
+
+def two_openmp_runtimes(folder):
+    made = WindowsEnvironment(folder / "venv")
+    made.torch(more=["libiomp5md.dll"])
+    made.extension("ops", {}, files=[made.dll("ops/libiomp5md.dll")])
+    return ["venv", "--target=rtx-4090,os=windows"], {}
+
+
+EXAMPLES["duplicate-openmp"] = two_openmp_runtimes
 
 
 def test_each_rule_has_an_example_and_no_snapshot_is_left_over():

@@ -7,6 +7,7 @@ fuzz_targets = [
   'json',
   'listings',
   'packaging',
+  'pe',
   'requirements',
   'specs',
   'toml',

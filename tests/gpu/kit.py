@@ -133,7 +133,7 @@ class Kit:
             checked = self.run(self.executable, "forkcheck", "--", sys.executable, "forking.py")
             self.compare(
                 f"a child can use CUDA after {before.split()[-1]}",
-                "error[" not in checked.stdout + checked.stderr,
+                "error: a forked child" not in checked.stderr,
                 lambda: self.run(sys.executable, "forking.py").returncode == 0,
             )
 

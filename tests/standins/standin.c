@@ -4,8 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#include "windows/missing.h"
+#else
+#include <sys/resource.h>
+#endif
 
 const char *standin_setting(const char *variable, const char *otherwise)
 {

@@ -7,6 +7,7 @@ import zipfile
 
 from support import binaries, conda_files, install_files, other_locks, projects
 from support.paths import ROOT
+from support.pe import pe
 from support.recipe_cases import EVERY_FORM
 from support.recipes import HEAD
 
@@ -67,6 +68,13 @@ def fatbin(_folder):
     plain = binaries.offload_bundle("gfx90a:xnack-", "gfx11-generic")
     yield plain
     yield from (binaries.compressed_bundle(version, plain) for version in (1, 2, 3))
+
+
+def dlls(_):
+    symbol = "??$data_ptr@V?$vector@PEBD$0BA@@std@@@TensorBase@at@@QEBAPEAMXZ"
+    yield symbol.encode()
+    tables = {"imports": {"a.dll": [symbol, 2]}, "delayed": {"b.dll": ["g"]}}
+    yield pe(**tables, exports=["f", "g=b.g"], code=["sm_80 compute_90"]).rstrip(b"\0") + bytes(64)
 
 
 def elf(folder):
@@ -249,6 +257,7 @@ def inputs(folder):
 SEEDS = {
     "easyconfig": easyconfig,
     "elf": elf,
+    "pe": dlls,
     "fatbin": fatbin,
     "inputs": inputs,
     "json": json,

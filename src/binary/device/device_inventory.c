@@ -4,10 +4,12 @@
 #include "binary/device/fatbin.h"
 #include "binary/device/offload_bundle.h"
 #include "binary/elf/elf.h"
+#include "binary/pe/pe.h"
 #include "formats/bytes.h"
 
 #define RELOCATABLE_SECTION "__nv_relfatbin"
-#define LINKED_SECTIONS ".nv_fatbin .hip_fatbin"
+#define LINKED_SECTIONS \
+    ".nv_fatbin .hip_fatbin .nv_fatb .hip_fat" /* PE cuts a name at 8 letters. */
 
 enum { CONTAINER_ALIGNMENT = 8 };
 enum { MOST_CONTAINERS = 100000, MOST_ENTRIES = 1000000, MOST_KINDS = 256, MOST_FAULTS = 256 };
@@ -248,13 +250,26 @@ static void count_section(Tally *tally, const Scanner *scanner, const ElfSection
         note_fault(tally, "its device code is damaged, or in an unknown format");
 }
 
+static bool read_sections(Arena *arena, Blob *blob, ElfSections *sections)
+{
+    PeSections of_pe;
+    if (elf_read_sections(arena, blob, sections))
+        return true;
+    *sections = (ElfSections){0};
+    if (!pe_read_sections(arena, blob, &of_pe))
+        return false;
+    VEC_EACH (section, of_pe)
+        VEC_PUSH(arena, sections, (ElfSection){section->name, section->offset, section->size});
+    return true;
+}
+
 static void take_stock(Tally *tally, Scanner *scanner)
 {
     /* Section headers come last, so a blob that is slow to go back is searched on the way there. */
     Blob *blob = scanner->blob;
     bool scanned = blob->sequential && scan(scanner, 0, blob->size);
     ElfSections sections;
-    if (!elf_read_sections(tally->scratch, blob, &sections)) {
+    if (!read_sections(tally->scratch, blob, &sections)) {
         if (!scanned && (blob->sequential || !scan(scanner, 0, blob->size)))
             note_fault(tally, scanner->error.message);
         /* Anywhere else, a magic number that leads to nothing is only chance. */

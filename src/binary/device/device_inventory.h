@@ -1,4 +1,4 @@
-/* The GPU code in an ELF file. */
+/* The GPU code in an ELF or PE file. */
 #pragma once
 
 #include "formats/blob.h"

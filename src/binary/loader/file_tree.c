@@ -1,6 +1,8 @@
 #include "binary/loader/file_tree.h"
 
 #include "base/map.h"
+#include "base/text.h"
+#include "os/path.h"
 
 /* Linux's own limits. */
 enum { LONGEST_PATH = 4096, MOST_LINKS = 40 };
@@ -19,6 +21,9 @@ struct FileTree {
     const char *root;
     FileTree *base; /* NULL unless this is an overlay. */
     Map nodes;
+    bool ignores_case;
+    Map spellings; /* The true path by its lower case, and a key with a final slash for each listed
+                      folder. */
 };
 
 FileTree *file_tree_new(Arena *arena, const char *root)
@@ -34,19 +39,26 @@ FileTree *file_tree_new(Arena *arena, const char *root)
 FileTree *file_tree_overlay(FileTree *base)
 {
     FileTree *tree = ARENA_NEW(base->arena, FileTree);
-    *tree = (FileTree){base->arena, base->root, base};
+    *tree = (FileTree){base->arena, base->root, base, .ignores_case = base->ignores_case};
     return tree;
 }
 
-static const char *path_of(const FileNode *node)
+FileTree *file_tree_ignoring_case(FileTree *base)
 {
-    return node->path[0] ? node->path : "/";
+    FileTree *tree = file_tree_overlay(base);
+    tree->ignores_case = true;
+    return tree;
+}
+
+static const char *path_of(const FileTree *tree, const FileNode *node)
+{
+    return strchr(node->path, '/') ? node->path : string_format(tree->arena, "%s/", node->path);
 }
 
 static const char *host_path_of(const FileTree *tree, const FileNode *node)
 {
     return tree->root[0] ? string_format(tree->arena, "%s%s", tree->root, node->path)
-                         : path_of(node);
+                         : path_of(tree, node);
 }
 
 static FileNode *add_node(FileTree *tree, Str path)
@@ -69,11 +81,33 @@ static FileNode *node_at(FileTree *tree, Str path)
     return node;
 }
 
+static void note_spelling(FileTree *tree, const char *path)
+{
+    if (tree->ignores_case)
+        map_put(tree->arena, &tree->spellings, str_from(str_lower(tree->arena, str_from(path))),
+                path);
+}
+
+/* For a name that is not there as it is written. */
+static FileNode *other_spelling(FileTree *tree, const FileNode *folder, FileNode *missing)
+{
+    Arena *arena = tree->arena;
+    if (map_add_new(arena, &tree->spellings, str_from(string_format(arena, "%s/", folder->path)))) {
+        Strings names = folder_names(arena, host_path_of(tree, folder));
+        VEC_EACH (name, names)
+            note_spelling(tree, string_format(arena, "%s/%s", folder->path, *name));
+    }
+    const char *path =
+        map_get(&tree->spellings, str_from(str_lower(arena, str_from(missing->path))));
+    return path ? node_at(tree, str_from(path)) : missing;
+}
+
 static FileNode *place_node(FileTree *overlay, const FileNode *hidden, FileKind kind)
 {
     FileNode *node = add_node(overlay, str_from(hidden->path));
     node->kind = kind;
     node->placed = true;
+    note_spelling(overlay, node->path);
     return node;
 }
 
@@ -90,7 +124,9 @@ static FileNode *child_of(FileTree *tree, FileNode *folder, Str name)
     memcpy(buffer, path.ptr, path.len);
     buffer[path.len] = '/';
     memcpy(buffer + path.len + 1, name.ptr, name.len);
-    return node_at(tree, (Str){buffer, path.len + 1 + name.len});
+    FileNode *node = node_at(tree, (Str){buffer, path.len + 1 + name.len});
+    return node->kind == FILE_MISSING && tree->ignores_case ? other_spelling(tree, folder, node)
+                                                            : node;
 }
 
 typedef struct {
@@ -101,8 +137,12 @@ typedef struct {
 
 static FileNode *walk_from(PathWalk *walk, FileNode *node, Str path)
 {
-    if (str_starts_with(path, "/"))
-        node = node_at(walk->tree, STR(""));
+    /* The path always ends in a NUL, if later than the slice. */
+    size_t root = SMALLER(path_root_length(path.ptr), path.len);
+    if (root)
+        node =
+            node_at(walk->tree, str_slice(path, 0, root - path_is_separator(path.ptr[root - 1])));
+    path = str_skip(path, root);
     for (Str name; node && str_split(&path, '/', &name);) {
         FileNode *folder = node;
         node = folder->kind == FILE_FOLDER ? child_of(walk->tree, folder, name) : NULL;
@@ -137,7 +177,7 @@ const char *file_tree_resolve(FileTree *tree, const char *path, FileKind *kind)
     const FileNode *node = find_node(tree, path);
     if (kind)
         *kind = node ? node->kind : FILE_MISSING;
-    return node ? path_of(node) : NULL;
+    return node ? path_of(tree, node) : NULL;
 }
 
 const char *file_tree_host_path(FileTree *tree, const char *path)

@@ -14,6 +14,9 @@ NEVER_NULL FileTree *file_tree_new(Arena *arena, const char *root);
 /* A tree that starts out the same and shares what was read, to which files can be added. */
 NEVER_NULL FileTree *file_tree_overlay(FileTree *base);
 
+/* An overlay in which names compare as they do on Windows. */
+NEVER_NULL FileTree *file_tree_ignoring_case(FileTree *base);
+
 /* Makes `binary` appear at `path` in an overlay, with its folders. NULL hides the file there. */
 void file_tree_place(FileTree *overlay, const char *path, Binary *binary);
 

@@ -4,6 +4,8 @@
 
 bool glibc_finds_in(const Binary *binary, const char *symbol, const char *version)
 {
+    if (binary->pe)
+        return !symbol || binary_defines(binary, symbol);
     if (!symbol)
         return !version || strings_contain(binary->elf->versions, version);
     SymbolKey key = symbol_key(symbol, version);

@@ -23,6 +23,7 @@ struct Process {
     LoadedObjects objects;
     LoadedObjects global_scope;
     VEC(Alias) aliases; /* Sonames, and the names that objects were asked for by. */
+    Strings added_folders;
 };
 
 bool objects_contain(LoadedObjects objects, const LoadedObject *object);
@@ -45,3 +46,8 @@ bool search_is_hidden(const System *system, Str written, const char *path);
 
 /* Checks the versions and symbols that the added objects need, against `scope`. */
 void load_link(Arena *arena, Load *load, LoadedObjects scope, bool lazy);
+
+/* windows.c: the same two, for a DLL that is loaded as CPython does it. */
+SearchPlaces windows_search_places(Arena *arena, const Process *process,
+                                   const LoadedObject *requester);
+void windows_link(Arena *arena, Load *load);

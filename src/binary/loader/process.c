@@ -1,6 +1,7 @@
 /* Which objects a load brings in, and in what order. */
 #include "binary/loader/internal.h"
 #include "gpu/library_names.h"
+#include "os/path.h"
 
 typedef struct {
     Arena *arena;
@@ -32,7 +33,8 @@ LoadedObjects process_objects(const Process *process)
 const LoadedObject *process_find(const Process *process, const char *name)
 {
     VEC_EACH (alias, process->aliases)
-        if (string_equal(alias->name, name))
+        if (process->system->setup.is_windows ? str_is_ignoring_case(str_from(alias->name), name)
+                                              : string_equal(alias->name, name))
             return alias->object;
     return NULL;
 }
@@ -79,7 +81,7 @@ static void take_file(Loading *loading, NeededLibrary *need, Binary *binary, con
         VEC_PUSH(loading->arena, &loading->added, object);
         VEC_PUSH(loading->arena, &loading->load->added, object);
         VEC_PUSH(loading->arena, &loading->process->objects, object);
-        add_alias(loading, binary->name, object);
+        add_alias(loading, binary->pe ? path_name(path) : binary->name, object);
         need->object = object;
     }
     /* One spelling with $ORIGIN means another file to each object. */
@@ -87,12 +89,14 @@ static void take_file(Loading *loading, NeededLibrary *need, Binary *binary, con
         add_alias(loading, need->name, need->object);
 }
 
-static const char *why_not_loadable(const Binary *binary, bool as_program)
+static const char *why_not_loadable(const LoaderSetup *setup, const Binary *binary, bool as_program)
 {
     if (!binary)
         return "not a regular file";
     if (binary->fault)
         return binary->fault;
+    if (setup->is_windows || binary->pe)
+        return !binary->pe ? "not a PE file" : setup->is_windows ? NULL : "not an ELF file";
     if (binary->kind == BINARY_EXECUTABLE)
         return as_program ? NULL : "an executable, not a shared library";
     return binary->kind == BINARY_SHARED && binary->elf->dynamic ? NULL : "not a shared library";
@@ -110,7 +114,7 @@ static bool try_path(Loading *loading, NeededLibrary *need, const char *path, bo
         VEC_PUSH(loading->arena, &need->passed_over, path);
         return false;
     }
-    need->refusal = why_not_loadable(binary, as_program);
+    need->refusal = why_not_loadable(setup, binary, as_program);
     if (need->refusal) {
         need->state = NEED_UNLOADABLE;
         need->refused_path = path;
@@ -135,6 +139,10 @@ static void find_by_path(Loading *loading, NeededLibrary *need)
 static void find_by_name(Loading *loading, NeededLibrary *need, SearchPlaces places)
 {
     const System *system = loading->process->system;
+    if (system->setup.is_windows && library_kind(need->name) == LIBRARY_RUNTIME) {
+        need->state = NEED_ASSUMED;
+        return;
+    }
     VEC_EACH (place, places) {
         Strings paths = search_candidates(loading->arena, system, *place, need->name);
         VEC_EACH (path, paths) {
@@ -213,7 +221,10 @@ static const Load *finish_loading(Loading *loading, LoadedObjects roots, bool gl
         loading->process->global_scope = scope;
 
     Load *load = loading->load;
-    load_link(loading->arena, load, scope, lazy);
+    if (loading->process->system->setup.is_windows)
+        windows_link(loading->arena, load);
+    else
+        load_link(loading->arena, load, scope, lazy);
     load->failed = load->unmet.count > 0 || load->missing_versions.count > 0;
     VEC_EACH (symbol, load->unresolved)
         load->failed |= !symbol->lazy;

@@ -1,4 +1,5 @@
-/* A model of glibc's dynamic loader: what a process would load, from where, and what would fail.
+/* A model of the dynamic loaders of glibc and Windows: what a process would load, from where, and
+ * what would fail.
  *
  * A Process never changes. Each load gives a new one, so a trial load is undone by going on with
  * the old one:
@@ -26,6 +27,8 @@ typedef struct {
     /* The libraries of a GPU's driver come with the machine that has one, so they are never
      * missing. */
     bool driver_assumed;
+    bool is_windows;
+    const char *system_folder; /* Windows's System32; NULL if the system is unknown. */
 } LoaderSetup;
 
 typedef enum {
@@ -36,6 +39,8 @@ typedef enum {
     ROUTE_RUNPATH,
     ROUTE_CACHE,
     ROUTE_DEFAULT,
+    ROUTE_BESIDE, /* On Windows, the folder of the file that was asked for. */
+    ROUTE_ADDED,  /* os.add_dll_directory(), and the program's own folder. */
 } LoadRoute;
 
 /* "RPATH", "LD_LIBRARY_PATH", "ld.so.cache" and so on. */
@@ -89,6 +94,7 @@ typedef struct {
     bool lazy;                     /* The load succeeds, and the first call fails. */
     /* An object in scope that defines it for the other C++ string ABI, or NULL. */
     const LoadedObject *other_abi_provider;
+    const LoadedObject *provider; /* On Windows, the library that it is asked of. */
 } UnresolvedSymbol;
 
 typedef struct {
@@ -133,6 +139,10 @@ typedef struct {
 
 /* dlopen. `arena` may be a short-lived one for a trial. */
 NEVER_NULL const Load *process_load(Arena *arena, const Process *process, LoadRequest request);
+
+/* On Windows, the same after os.add_dll_directory(). */
+NEVER_NULL const Process *process_with_folder(Arena *arena, const Process *process,
+                                              const char *folder);
 
 /* In the order of loading. */
 LoadedObjects process_objects(const Process *process);

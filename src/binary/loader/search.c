@@ -15,6 +15,8 @@ const char *route_name(LoadRoute route)
         [ROUTE_RUNPATH] = "RUNPATH",
         [ROUTE_CACHE] = "ld.so.cache",
         [ROUTE_DEFAULT] = "the default folders",
+        [ROUTE_BESIDE] = "the module's own directory",
+        [ROUTE_ADDED] = "os.add_dll_directory()",
     };
     return names[route];
 }
@@ -40,6 +42,8 @@ const System *system_read(Arena *arena, const LoaderSetup *setup)
 {
     System *system = ARENA_NEW(arena, System);
     system->setup = *setup;
+    if (setup->is_windows)
+        return system;
     if (setup->system_unknown) {
         system->setup.own_folders = (Strings){0};
         VEC_EACH (folder, setup->own_folders) {
@@ -102,6 +106,8 @@ const char *search_expand(Arena *arena, const System *system, const LoadedObject
 {
     enum { LONGEST_PATH = 4096 };
     Text text = {.arena = arena};
+    if (system->setup.is_windows)
+        return str_copy(arena, path);
     for (bool more = true; more;) {
         Str plain;
         more = str_cut(path, '$', &plain, &path);
@@ -112,7 +118,7 @@ const char *search_expand(Arena *arena, const System *system, const LoadedObject
         text_add(&text, value);
     }
     const char *expanded = text_string(&text);
-    if (expanded[0] == '/')
+    if (path_is_absolute(expanded))
         return expanded;
     const char *working_folder = system->setup.working_folder;
     return working_folder ? path_join(arena, working_folder, text.len ? expanded : ".") : NULL;
@@ -160,6 +166,8 @@ SearchPlaces search_places(Arena *arena, const Process *process, const LoadedObj
 {
     Planner planner = {arena, process};
     const System *system = process->system;
+    if (system->setup.is_windows)
+        return windows_search_places(arena, process, requester);
     const Elf *elf = requester ? requester->binary->elf : &(Elf){0};
     if (!elf->runpath)
         add_rpaths(&planner, requester);
@@ -191,7 +199,8 @@ Strings search_candidates(Arena *arena, const System *system, SearchPlace place,
     }
     /* Any x86 machine that hosts a GPU has these two levels. */
     const char *tuned = path_join(arena, place.folder, "glibc-hwcaps");
-    if (system->setup.cpu == CPU_X86_64 && file_tree_resolve(system->setup.files, tuned, NULL)) {
+    if (system->setup.cpu == CPU_X86_64 && !system->setup.is_windows &&
+        file_tree_resolve(system->setup.files, tuned, NULL)) {
         VEC_PUSH(arena, &paths, string_format(arena, "%s/x86-64-v3/%s", tuned, name));
         VEC_PUSH(arena, &paths, string_format(arena, "%s/x86-64-v2/%s", tuned, name));
     }

@@ -42,9 +42,9 @@ Strings tree_names(Arena *arena, FileTree *tree, const char *folder)
 const char *tree_search(Arena *arena, FileTree *tree, const char *folders, const char *name)
 {
     Str rest = str_from(folders);
-    for (Str folder; str_split(&rest, ':', &folder);) {
+    for (Str folder; str_split(&rest, path_list_separator, &folder);) {
         const char *path = path_join(arena, str_copy(arena, folder), name);
-        if (path[0] == '/' && tree_kind(tree, path) == FILE_REGULAR)
+        if (path_is_absolute(path) && tree_kind(tree, path) == FILE_REGULAR)
             return path;
     }
     return NULL;

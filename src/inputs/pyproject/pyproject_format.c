@@ -49,7 +49,7 @@ static bool load_members(Arena *arena, LocalFolders *folders, const LocalFolder 
 /* The nearest folder above with a pyproject.toml, or NULL. */
 static const char *project_above(Arena *arena, const char *folder)
 {
-    for (const char *at = path_settle(arena, folder); !string_equal(at, "/");
+    for (const char *at = path_settle(arena, folder); !path_is_root(at);
          at = path_parent(arena, at)) {
         folder = path_normalize(arena, path_join(arena, folder, ".."));
         if (file_kind(path_join(arena, folder, "pyproject.toml")) == FILE_REGULAR)

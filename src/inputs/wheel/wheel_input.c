@@ -1,4 +1,5 @@
 /* A wheel or a library, in the environment that it would join or alone. */
+#include "gpu/library_names.h"
 #include "inputs/environment_subject.h"
 #include "installed/added_package.h"
 #include "os/file.h"
@@ -12,7 +13,8 @@ static const char *prefix_around(InputContext *context, const char *path)
     size_t at = str_find(str_from(path), STR("/site-packages/"));
     if (at == STR_NOT_FOUND)
         return NULL;
-    const char *prefix = path_parent(arena, path_parent(arena, str_copy(arena, (Str){path, at})));
+    const char *prefix = path_parent(arena, str_copy(arena, (Str){path, at}));
+    prefix = is_dll_name(path) ? prefix : path_parent(arena, prefix);
     return python_install_is_at(arena, context->system.files, prefix) ? prefix : NULL;
 }
 
@@ -40,9 +42,9 @@ static bool wheel_facts(InputContext *context, const Subject *subject, const Tar
 {
     Str name = str_from(path_name(subject->name));
     Os os = target->machine->os;
-    if ((os == OS_WINDOWS && str_contains(name, "-win_")) ||
-        (os == OS_MACOS && str_contains(name, "-macosx_")))
-        return error_set(context->error, "%s: only Linux binaries can be checked", subject->name);
+    if (os == OS_MACOS && str_contains(name, "-macosx_"))
+        return error_set(context->error, "%s: only binaries for Linux and Windows can be checked",
+                         subject->name);
     return environment_facts(context, subject, target, facts);
 }
 
@@ -77,6 +79,10 @@ static bool read_library(InputContext *context, const char *name, Subject *subje
     Environment base;
     if (!read_base(context, prefix_around(context, path), &base))
         return false;
+    if (base.is_absent && library->pe) {
+        base.python.is_windows = true;
+        base.files = file_tree_ignoring_case(base.files);
+    }
     /* A plain library waits for no packages, so what it lacks is missing. */
     base.is_absent = base.is_absent && library_needs_python(library);
     if (!in_tree) {

@@ -7,7 +7,9 @@
 
 bool names_library(Arena *arena, Str path)
 {
-    return str_contains(path, ".so") && is_library_name(str_copy(arena, path));
+    char last = path.len ? to_lower(path.ptr[path.len - 1]) : '\0';
+    bool may_be_dll = path.len > 4 && path.ptr[path.len - 4] == '.' && (last == 'l' || last == 'd');
+    return (may_be_dll || str_contains(path, ".so")) && is_library_name(str_copy(arena, path));
 }
 
 bool metadata_next(Str *metadata, const char *field, Str *value)
@@ -101,7 +103,9 @@ static const char *editable_folder(Arena *arena, Str json)
     if (!str_cut(flag, ':', &before, &after) || !str_starts_with(str_trim(after), "true") ||
         !str_take_prefix(&url, "\"file://") || !str_cut(url, '"', &before, &after))
         return NULL;
-    return url_decode(arena, before);
+    /* On Windows it is file:///C:/project. */
+    const char *path = url_decode(arena, before);
+    return path[0] && path[1] != '/' && path_is_absolute(path + 1) ? path + 1 : path;
 }
 
 /* setuptools' import hook has `MAPPING: dict[str, str] = {'name': '/project/name'}`. */

@@ -76,7 +76,8 @@ static SysPath read_path(Arena *arena, const Environment *environment)
     PythonInstall made_for = {.prefix = python.prefix};
     const char *own = string_format(arena, "%s/lib/%s", python.prefix,
                                     python_install_folder_name(arena, &python));
-    if (python.kind == PREFIX_VENV && tree_kind(environment->files, own) == FILE_MISSING &&
+    if (python.kind == PREFIX_VENV && !python.is_windows &&
+        tree_kind(environment->files, own) == FILE_MISSING &&
         python_install_version_from_folders(arena, environment->files, &made_for)) {
         python.version = made_for.version;
         python.free_threaded = made_for.free_threaded;
@@ -101,6 +102,8 @@ static bool read_with(Arena *arena, const FileSystem *system, const char *path,
     *environment = environment_on(arena, system);
     if (!python_install_read(arena, files, path, &environment->python, error))
         return false;
+    if (environment->python.is_windows)
+        environment->files = files = file_tree_ignoring_case(files);
     environment->path = read_path(arena, environment);
     VEC_EACH (entry, environment->path) {
         Strings names = tree_names(arena, files, entry->folder);
@@ -125,9 +128,9 @@ bool environment_list(Arena *arena, const FileSystem *system, const char *path,
 bool environment_read(Arena *arena, const FileSystem *system, const char *path,
                       Environment *environment, Error *error)
 {
-    FileTree *files = system->files;
     if (!read_with(arena, system, path, distribution_read, environment, error))
         return false;
+    FileTree *files = environment->files;
     const PythonInstall *python = &environment->python;
     const char *conda =
         python->kind == PREFIX_VENV && !python->isolated ? python->base_prefix : python->prefix;

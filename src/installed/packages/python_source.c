@@ -188,8 +188,13 @@ static void add_imports_of_call(ImportScanner *scanner, Str name, Str rest)
 
 bool python_loads_libraries(Str source)
 {
-    static const char *const calls[] = {"CDLL(", "LoadLibrary(", "load_library(", "dlopen(",
-                                        "load_nvidia_dynamic_lib"};
+    static const char *const calls[] = {"CDLL(",
+                                        "LoadLibrary(",
+                                        "load_library(",
+                                        "dlopen(",
+                                        "load_nvidia_dynamic_lib",
+                                        "add_dll_directory(",
+                                        "WinDLL("};
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         if (str_contains(source, calls[i]))
             return true;

@@ -3,9 +3,12 @@
 #include "os/env.h"
 #include "os/file_status.h"
 #include "os/process.h"
+#include "os/system.h"
 
 bool slurm_find_program(Arena *arena, const char *name, const char **path, Error *error)
 {
+    if (system_os() != OS_LINUX)
+        return error_set(error, "--slurm needs Linux");
     *path = program_find(arena, name);
     return *path || error_set(error, "--slurm needs Slurm's `%s`, which is not on PATH", name);
 }

@@ -199,12 +199,12 @@ bool slurm_survey(Arena *arena, const SurveyOptions *options, ClusterSurvey *sur
                          .environment = job_environment(arena)};
     surveyor.options.jobs = options->jobs ? options->jobs : DEFAULT_JOBS;
     surveyor.options.wait_ms = options->wait_ms ? options->wait_ms : DEFAULT_WAIT_MS;
-    const char *temporary = env_get_nonempty("TMPDIR");
     Arena *meanwhile = arena_child(arena);
     SlurmNodes nodes;
     if (!slurm_find_program(arena, "srun", &surveyor.srun, error) ||
         !slurm_nodes_list(arena, options->partitions, &nodes, error) ||
-        !folder_create_scratch(meanwhile, temporary ? temporary : "/tmp", &surveyor.folder, error))
+        !folder_create_scratch(meanwhile, env_user_folder(meanwhile, USER_TEMPORARY),
+                               &surveyor.folder, error))
         return false;
     VEC_EACH (node, nodes) {
         NodeVisit visit = {node};

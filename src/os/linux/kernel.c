@@ -2,13 +2,16 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/str.h"
+#include "os/resources.h"
 
 void kernel_signal_at_parent_death(int number)
 {
@@ -53,4 +56,42 @@ void kernel_kill_children(void)
 bool kernel_exchange_names(const char *a, const char *b)
 {
     return syscall(SYS_renameat2, AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE) == 0;
+}
+
+bool kernel_pipe(int ends[2], int flags)
+{
+    return pipe2(ends, O_CLOEXEC | flags) == 0;
+}
+
+int kernel_poll(struct pollfd *watched, nfds_t count, long nanoseconds)
+{
+    return ppoll(watched, count, &(struct timespec){.tv_nsec = nanoseconds}, NULL);
+}
+
+unsigned kernel_cpu_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+void resources_lend_huge_pages(Arena *arena)
+{
+    const size_t page = 2 * MIB;
+    const size_t size = 2 * page;
+    char *start =
+        mmap(NULL, size + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return;
+    start += -(uintptr_t)start % page;
+    if (madvise(start, size, MADV_HUGEPAGE) == 0)
+        arena_lend(arena, start, size);
+}
+
+TakenSignal kernel_take_signal(const sigset_t *signals, uint64_t milliseconds)
+{
+    struct timespec limit = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000};
+    siginfo_t taken;
+    return sigtimedwait(signals, &taken, &limit) > 0
+               ? (TakenSignal){taken.si_signo, taken.si_code == SI_KERNEL, taken.si_pid}
+               : (TakenSignal){0};
 }

@@ -14,22 +14,6 @@
 #define SYSTEM_FOLDERS \
     "/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu:/usr/lib64:/usr/lib:/lib64:/lib"
 
-bool library_load(const char *name, SharedLibrary **library, Error *error)
-{
-    *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
-    return *library || error_set(error, "%s", dlerror());
-}
-
-LibraryFunction library_function(SharedLibrary *library, const char *name)
-{
-    /* POSIX promises this conversion, but C has no cast for it. */
-    union {
-        void *object;
-        LibraryFunction function;
-    } address = {dlsym(library, name)};
-    return address.function;
-}
-
 static bool may_be_in_folders(Arena *arena, Str folders, const char *name)
 {
     Str part;

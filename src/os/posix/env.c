@@ -1,18 +1,7 @@
 #include "os/env.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
-const char *env_get(const char *name)
-{
-    return getenv(name);
-}
-
-const char *env_get_nonempty(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
+#include "os/path.h"
+#include "os/posix/spawn.h"
 
 Strings env_all(Arena *arena)
 {
@@ -22,12 +11,16 @@ Strings env_all(Arena *arena)
     return all;
 }
 
-bool env_is_on(const char *variable)
+const char *env_user_folder(Arena *arena, UserFolder which)
 {
-    static const char *const words[] = {"1", "true", "yes", "on"};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (str_is_ignoring_case(str_from(env_get(variable)), words[i]))
-            return true;
-    }
-    return false;
+    static const char *const places[][2] = {
+        [USER_HOME] = {"HOME", "."},
+        [USER_CACHE] = {"XDG_CACHE_HOME", ".cache"},
+        [USER_CONFIG] = {"XDG_CONFIG_HOME", ".config"},
+        [USER_DATA] = {"XDG_DATA_HOME", ".local/share"},
+        [USER_TEMPORARY] = {"TMPDIR", "/tmp"},
+    };
+    const char *chosen = env_get_nonempty(places[which][0]);
+    const char *home = which == USER_TEMPORARY ? "/" : env_get_nonempty("HOME");
+    return chosen || !home ? chosen : path_join(arena, home, places[which][1]);
 }

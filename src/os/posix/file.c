@@ -12,18 +12,6 @@
 #include "os/posix/descriptor.h"
 #include "os/stream.h"
 
-void error_format_errno(Error *error, const char *path, int number)
-{
-    if (!error)
-        return;
-    char buffer[128];
-    const char *cause = strerror_r(number, buffer, sizeof buffer);
-    error_format(error, "%c%s", to_lower(cause[0]), cause + 1);
-    error->kind = number == ENOMEM ? ERROR_MEMORY : ERROR_SYSTEM;
-    if (path)
-        error_prepend(error, "%s", path);
-}
-
 static FileKind kind_of_mode(mode_t mode)
 {
     if (S_ISREG(mode))
@@ -66,13 +54,6 @@ void descriptor_close(void *resource)
     *descriptor = -1;
 }
 
-static bool refuse_size(const char *path, size_t limit, Error *error)
-{
-    bool in_mib = limit >= MIB;
-    return error_set(error, "%s: the file is larger than the limit of %zu %s", path,
-                     in_mib ? limit / MIB : limit, in_mib ? "MiB" : "bytes");
-}
-
 static bool read_all(Arena *arena, int descriptor, const char *path, size_t limit, Str *contents,
                      Error *error)
 {
@@ -82,7 +63,7 @@ static bool read_all(Arena *arena, int descriptor, const char *path, size_t limi
     if (!S_ISREG(status.st_mode))
         return error_set(error, "%s: not a regular file", path);
     if ((uint64_t)status.st_size > limit)
-        return refuse_size(path, limit, error);
+        return file_refuse_size(path, limit, error);
 
     /* The size is only a hint: files under /proc report none. */
     size_t capacity = status.st_size ? (size_t)status.st_size + 1 : 4 * KIB;
@@ -93,7 +74,7 @@ static bool read_all(Arena *arena, int descriptor, const char *path, size_t limi
             return error_from_errno(error, path, errno);
         length += got > 0 ? (size_t)got : 0;
         if (length > limit)
-            return refuse_size(path, limit, error);
+            return file_refuse_size(path, limit, error);
         if (length == capacity)
             data = vec_grow(arena, data, length, &capacity, 1);
     }
@@ -113,12 +94,6 @@ bool file_read(Arena *arena, const char *path, size_t limit, Str *contents, Erro
     bool succeeded = read_all(arena, *descriptor, path, limit, contents, error);
     descriptor_close(descriptor);
     return succeeded;
-}
-
-Str file_read_attribute(Arena *arena, const char *path)
-{
-    Str contents;
-    return file_read(arena, path, MIB, &contents, NULL) ? str_trim(contents) : STR("");
 }
 
 /* Renaming over one of these would destroy it, whatever it is redirected to. */
@@ -170,6 +145,7 @@ static bool replace_by_unnamed_file(Arena *arena, const char *path, Str contents
         unlink(temporary);
     return is_replaced;
 #else
+    (void)arena, (void)path, (void)contents, (void)like;
     return false;
 #endif
 }
@@ -250,10 +226,4 @@ bool folder_list(Arena *arena, const char *path, Strings *names, Error *error)
     close_folder(folder);
     strings_sort(names);
     return true;
-}
-
-Strings folder_names(Arena *arena, const char *path)
-{
-    Strings names;
-    return folder_list(arena, path, &names, NULL) ? names : (Strings){0};
 }

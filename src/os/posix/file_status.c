@@ -6,6 +6,7 @@
 
 #include "os/env.h"
 #include "os/path.h"
+#include "os/posix/kernel.h"
 
 static uint64_t nanoseconds(struct timespec time)
 {

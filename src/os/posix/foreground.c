@@ -37,11 +37,11 @@ static void restore_signals(const Signals *signals)
 
 /* A terminal signals the whole process group, so the command has had those already; but a
  * hang-up goes to the session's leader alone. */
-static bool needs_passing_on(const siginfo_t *signal, pid_t child)
+static bool needs_passing_on(TakenSignal signal, pid_t child)
 {
-    if (signal->si_code == SI_KERNEL)
-        return signal->si_signo == SIGHUP && getsid(0) == getpid();
-    return signal->si_signo != SIGCHLD && signal->si_pid != child;
+    if (signal.is_from_terminal)
+        return signal.number == SIGHUP && getsid(0) == getpid();
+    return signal.number && signal.number != SIGCHLD && signal.sender != child;
 }
 
 static int wait_for(pid_t child, const Signals *signals)
@@ -52,9 +52,9 @@ static int wait_for(pid_t child, const Signals *signals)
             if (ended == child)
                 return status;
         }
-        siginfo_t signal;
-        if (sigwaitinfo(&signals->awaited, &signal) > 0 && needs_passing_on(&signal, child))
-            kill(child, signal.si_signo);
+        TakenSignal signal = kernel_take_signal(&signals->awaited, INT32_MAX);
+        if (needs_passing_on(signal, child))
+            kill(child, signal.number);
     }
 }
 
@@ -69,7 +69,7 @@ static bool wait_for_orphans(const Signals *signals)
             break;
         nanosleep(&(struct timespec){.tv_nsec = POLL_MILLISECONDS * 1000000L}, NULL);
     }
-    while (sigtimedwait(&signals->awaited, NULL, &(struct timespec){0}) > 0)
+    while (kernel_take_signal(&signals->awaited, 0).number)
         continue;
     return ended < 0;
 }

@@ -34,7 +34,7 @@ bool open_file(Arena *arena, const char *path, OpenFile **file, Error *error)
         return error_set(error, "not a regular file");
     }
     opened->size = (uint64_t)status.st_size;
-    opened->identity = (FileIdentity){status.st_dev, status.st_ino};
+    opened->identity = (FileIdentity){(uint64_t)status.st_dev, status.st_ino};
     *file = opened;
     return true;
 }

@@ -10,6 +10,7 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/posix/descriptor.h"
+#include "os/posix/kernel.h"
 #include "os/posix/spawn.h"
 
 enum { OUTPUTS = 2, SHORTEST_PAUSE_NS = 20000, LONGEST_PAUSE_NS = 20000000 };
@@ -64,7 +65,7 @@ static void dispose(void *resource)
 static int fill_input(Subprocess *child, Str input)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+    if (!kernel_pipe(ends, O_NONBLOCK))
         return errno;
     child->input = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     int failure = child->input < 0 ? errno : 0;
@@ -79,7 +80,7 @@ static int open_pipes(Subprocess *child)
 {
     for (size_t i = 0; i < OUTPUTS; i++) {
         int ends[2];
-        if (pipe2(ends, O_CLOEXEC) != 0)
+        if (!kernel_pipe(ends, 0))
             return errno;
         child->outputs[i].fd = ends[0];
         /* If the host closed a standard stream, the pipe may have taken its number. */
@@ -95,7 +96,7 @@ static int open_pipes(Subprocess *child)
 /* Waits up to `pause_ns` for either output, and says whether anything happened to one. */
 static bool has_news(Subprocess *child, long pause_ns)
 {
-    return ppoll(child->outputs, OUTPUTS, &(struct timespec){.tv_nsec = pause_ns}, NULL) > 0;
+    return kernel_poll(child->outputs, OUTPUTS, pause_ns) > 0;
 }
 
 static bool collect(Subprocess *child)
@@ -198,25 +199,6 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
             pause_ns *= 2;
     }
     return true;
-}
-
-const char *process_describe_end(Arena *arena, const ProcessSpec *spec, const ProcessResult *result)
-{
-    if (result->end == PROCESS_EXITED)
-        return string_format(arena, "exited with status %d", result->code);
-    if (result->end == PROCESS_SIGNALLED)
-        return string_format(arena, "crashed (signal %d)", result->code);
-    if (result->end == PROCESS_TIMED_OUT)
-        return string_format(arena, "timed out after %.3g seconds",
-                             (double)spec->time_limit_ms / 1000);
-    return "ended early";
-}
-
-const char *process_last_words(Arena *arena, const ProcessResult *result)
-{
-    Str errors = str_trim(result->errors);
-    size_t line_end = str_find_last_char(errors, '\n');
-    return str_copy(arena, line_end == STR_NOT_FOUND ? errors : str_skip(errors, line_end + 1));
 }
 
 void process_limit_own_time(uint64_t milliseconds)

@@ -6,6 +6,9 @@
 
 #include "base/text.h"
 
+/* POSIX has it, and leaves it to programs to declare. */
+extern char **environ; // NOLINT(readability-redundant-declaration)
+
 enum { STANDARD_STREAMS = 3, SPAWN_OUR_STREAM = -2, SPAWN_NO_INPUT = -1 };
 
 /* How a child that must not outlive this process is held. */

@@ -42,7 +42,7 @@ int spawn_start_tied(Arena *arena, const Spawn *spawn, Tie tie, pid_t *pid)
     char **environment = spawn_environment(arena, spawn);
     int report[2];
     *pid = 0;
-    if (pipe2(report, O_CLOEXEC) != 0)
+    if (!kernel_pipe(report, 0))
         return errno;
     pid_t parent = getpid();
     pid_t child = fork();

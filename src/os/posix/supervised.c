@@ -62,7 +62,7 @@ bool supervised_run(Arena *arena, Strings arguments, const char *folder, LineRea
     arena_defer(arena, dispose, child);
 
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!kernel_pipe(ends, 0))
         return error_from_errno(error, arguments.items[0], errno);
     child->output = ends[0];
     Spawn spawn = {arguments, .streams = {SPAWN_OUR_STREAM, ends[1], ends[1]}};

@@ -19,6 +19,10 @@ static void remove_folder(void *path)
     rmdir(path);
 }
 
+#ifndef ST_NOEXEC
+#define ST_NOEXEC 0 /* POSIX cannot tell. */
+#endif
+
 /* The loader would split the path at a colon, and expand a word after a dollar sign. nvcc
  * misreads the other characters. */
 static bool can_hold_code(const char *path)

@@ -27,8 +27,7 @@ static void close_workers(void *resource)
     Workers *workers = resource;
     workers_stop(workers, USUAL_GRACE_MS);
     /* A second Ctrl-C, pressed meanwhile, has been obeyed already. */
-    while (workers->stop_signal &&
-           sigtimedwait(&workers->awaited, NULL, &(struct timespec){0}) > 0) {
+    while (workers->stop_signal && kernel_take_signal(&workers->awaited, 0).number) {
     }
     kernel_adopt_orphans(false);
     sigprocmask(SIG_SETMASK, &workers->mask_before, NULL);
@@ -98,8 +97,7 @@ static bool reap(Workers *workers)
 
 void workers_wait(Workers *workers, uint64_t milliseconds)
 {
-    struct timespec limit = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000};
-    int number = sigtimedwait(&workers->awaited, NULL, &limit);
+    int number = kernel_take_signal(&workers->awaited, milliseconds).number;
     if (number > 0 && number != SIGCHLD)
         workers->stop_signal = number;
     reap(workers);

@@ -80,7 +80,7 @@ const char *shell_find(const Shell *shell, const char *path)
     if (shell->route.image || is_elsewhere(shell, absolute))
         return NULL;
     const char *real = existing(arena, "/", absolute);
-    return real || path[0] == '/' ? real : existing(arena, shell->reader->root, path);
+    return real || path_is_absolute(path) ? real : existing(arena, shell->reader->root, path);
 }
 
 const Source *shell_read(Shell *shell, const char *path)

@@ -29,7 +29,7 @@ static bool torch_supplies(const Linker *linker, const char *library, Dotted cud
     if (!torch || !torch_has_cuda(linker) || !library_name_find(library)->comes_with_torch ||
         dotted_compare(dotted_truncate(cuda, 1), torch->sheet.flavor.version) != 0)
         return false;
-    if (!str_starts_with(str_from(library), "libcudnn") || !library_major(library))
+    if (!str_contains(str_from(library), "cudnn") || !library_major(library))
         return true;
     bool has_nine = dotted_compare(package_release(torch), known_versions.torch_cudnn_9) >= 0;
     return has_nine == (library_major(library) >= 9);
@@ -80,8 +80,9 @@ static LoadFault missing_cuda(const Linker *linker, const Package *package, cons
 static const WheelSheet *torch_exports(const Linker *linker, const Package *user)
 {
     const Package *torch = linker->torch;
-    if (!torch || !torch->version || torch->conda_name || torch->is_own_build ||
-        torch->artifact != ARTIFACT_WHEEL || version_is_prerelease(torch->version))
+    if (!torch || linker->machine->os != OS_LINUX || !torch->version || torch->conda_name ||
+        torch->is_own_build || torch->artifact != ARTIFACT_WHEEL ||
+        version_is_prerelease(torch->version))
         return NULL;
     /* A release that names its torch exactly was built with it. */
     VEC_EACH (text, user->sheet.wheel->requirements) {
@@ -213,9 +214,8 @@ static LoadFault opened_fault(const Linker *linker, const Package *package)
     for (Str rest = str_from(row->value), stem; str_split(&rest, ' ', &stem);) {
         /* cuDNN has releases of its own. */
         const char *name =
-            str_is(stem, "libcudnn")
-                ? "libcudnn.so"
-                : string_format(arena, "%.*s.so.%u", STR_ARG(stem), flavor.version.part[0]);
+            library_file_name(arena, stem, str_is(stem, "libcudnn") ? 0 : flavor.version.part[0],
+                              linker->machine->os);
         if (!is_supplied(linker, package, name, flavor.version))
             VEC_PUSH(arena, &fault.names, name);
     }
@@ -237,7 +237,7 @@ LoadFaults sheet_faults(Arena *arena, Catalog *catalog, const Machine *machine, 
     LoadFaults faults = {0};
     VEC_EACH (item, stack->packages) {
         const Package *package = *item;
-        if (!package->sheet.wheel || package == torch || machine->os != OS_LINUX)
+        if (!package->sheet.wheel || package == torch || machine->os == OS_MACOS)
             continue;
         LoadFault fault = linked_fault(&linker, package);
         if (!fault.names.count)

@@ -64,6 +64,7 @@ static void check_installed(Judgement *judgement, const NvccUse *use, const Pack
     } else {
         return;
     }
+    finding->remedy = REMEDY_SETTING;
     finding->help = string_format(
         arena,
         "install CUDA %s's toolkit or load its module, and set CUDA_HOME to it; or remove %s",

@@ -64,6 +64,11 @@ static void check_unlocked_libraries(Judgement *judgement)
     finding->harm = HARM_MINOR;
 }
 
+static const char *search_variable(const Judgement *judgement)
+{
+    return judgement->machine->os == OS_WINDOWS ? "PATH" : "LD_LIBRARY_PATH";
+}
+
 static bool explain_by_requirement(Judgement *judgement, Finding *finding, const LoadFault *fault)
 {
     Arena *arena = judgement->arena;
@@ -101,7 +106,9 @@ static void explain_by_copy(Judgement *judgement, Finding *finding, FoundLibrary
     }
     add_cause(judgement, finding, "%s has it as %s, where the loader does not look", owner,
               copy.name);
-    finding->help = "add that folder to the library's RUNPATH or to LD_LIBRARY_PATH";
+    finding->help = judgement->machine->os == OS_WINDOWS
+                        ? "pass that directory to os.add_dll_directory() before the import"
+                        : "add that folder to the library's RUNPATH or to LD_LIBRARY_PATH";
 }
 
 static void explain_by_folders(Judgement *judgement, Finding *finding, const LoadFault *fault)
@@ -109,11 +116,19 @@ static void explain_by_folders(Judgement *judgement, Finding *finding, const Loa
     Arena *arena = judgement->arena;
     add_cause(judgement, finding, "%s has %s, where the loader does not look",
               library_source(arena, fault->intended), fault->intended.name);
+    finding->remedy = REMEDY_SETTING;
     if (fault->provider.name)
         add_cause(judgement, finding, "it takes %s, which may be of another release or CUDA",
                   fault->provider.name);
     else if (!fault->certain && !fault->needs_torch_first)
         add_cause(judgement, finding, "it works only if the target's system has its own copy");
+    if (judgement->machine->os == OS_WINDOWS) {
+        finding->help =
+            string_format(arena, "%sadd %s to PATH",
+                          fault->needs_torch_first ? "import torch first, which loads it; or " : "",
+                          strings_prose(arena, fault->folders, "and"));
+        return;
+    }
     finding->help = string_format(
         arena,
         "%sbefore Python starts, run:\nexport LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
@@ -146,8 +161,7 @@ static void explain_by_wheels(Judgement *judgement, Finding *finding, const Load
     Strings wheels = {0};
     VEC_EACH (name, fault->names) {
         /* The number of these two is their CUDA's. */
-        if (str_starts_with(str_from(*name), "libcudart.") ||
-            str_starts_with(str_from(*name), "libcublas"))
+        if (str_in_list(str_from(library_name_find(*name)->stem), "libcudart libcublas*", ' '))
             cuda = (Dotted){.part = {(uint16_t)library_major(*name)},
                             .count = library_major(*name) != 0};
     }
@@ -172,8 +186,10 @@ static void explain_by_wheels(Judgement *judgement, Finding *finding, const Load
             arena, &finding->installs,
             string_format(arena, "%s==%s", whole->value, version_format(arena, user->version)));
     } else if (finding->installs.count && !torch) {
-        finding->other_help =
-            "the `lib` directories of NVIDIA's wheels must also be on LD_LIBRARY_PATH, unless the package loads them itself";
+        finding->other_help = string_format(
+            arena,
+            "the `%s` directories of NVIDIA's wheels must also be on %s, unless the package loads them itself",
+            judgement->machine->os == OS_WINDOWS ? "bin" : "lib", search_variable(judgement));
     }
     const char *has = wheels.count > 1 ? "have" : "has";
     if (torch && torch->sheet.flavor.backend == BACKEND_CUDA &&
@@ -182,8 +198,8 @@ static void explain_by_wheels(Judgement *judgement, Finding *finding, const Load
             arena, "install a build of %s for %s, as torch is, or %s, which %s what it lacks",
             finding->package, flavor_format(arena, torch->sheet.flavor), names, has);
     else
-        finding->help =
-            string_format(arena, "install %s, or add that CUDA toolkit to LD_LIBRARY_PATH", names);
+        finding->help = string_format(arena, "install %s, or add that CUDA toolkit to %s", names,
+                                      search_variable(judgement));
 }
 
 static void explain_by_system_packages(Judgement *judgement, Finding *finding,
@@ -215,6 +231,13 @@ static void explain(Judgement *judgement, Finding *finding, const LoadFault *fau
     } else if (known->kind == LIBRARY_DRIVER) {
         add_cause(judgement, finding, "that comes with a GPU's driver, and this machine has none");
         finding->help = "check for the machine that it will run on, as in `--target host,gpu=h100`";
+    } else if (known->kind == LIBRARY_REDISTRIBUTABLE) {
+        finding->remedy = REMEDY_SETTING;
+        finding->help =
+            "install the Microsoft Visual C++ Redistributable:\nwinget install Microsoft.VCRedist.2015+.x64";
+    } else if (judgement->machine->os == OS_WINDOWS && known->kind != LIBRARY_TOOLKIT) {
+        finding->help =
+            "put it beside the module, or call os.add_dll_directory() before the import; Python does not search PATH";
     } else if (known->apt) {
         explain_by_system_packages(judgement, finding, fault);
     } else if (known->kind != LIBRARY_TOOLKIT) {
@@ -273,7 +296,8 @@ const Rule rule_missing_library = {
     .severity = SEVERITY_ERROR,
     .verdict = VERDICT_FAILS,
     .summary = "The loader will not find a library that is needed",
-    .details = "The import fails with \"cannot open shared object file\". Usually one of NVIDIA's\n"
+    .details = "The import fails with \"cannot open shared object file\", or on Windows with\n"
+               "\"DLL load failed\" or WinError 126. Usually one of NVIDIA's\n"
                "wheels was removed, or a package was built for another CUDA major or flavour of\n"
                "torch. For a target other than `host`, the system is assumed to have whatever a\n"
                "system can supply.\n"

@@ -31,6 +31,7 @@ static void check_fault(Judgement *judgement, const LoadFault *fault)
     add_cause(judgement, finding, "%s gets it through %s", fault->file.name, fault->route);
     if (fault->intended.name)
         add_cause(judgement, finding, "it was meant to get %s", fault->intended.name);
+    finding->remedy = fault->is_only_older ? REMEDY_SETTING : finding->remedy;
     if (fault->is_only_older)
         add_cause(judgement, finding,
                   "it has the same symbols, but is release %s, where %s is needed",

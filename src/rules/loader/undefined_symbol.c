@@ -68,7 +68,8 @@ const Rule rule_undefined_symbol = {
                "with the torch that it was compiled against. This happens when torch is\n"
                "upgraded under an extension, or when pip builds the extension against another\n"
                "torch in an isolated environment. Everything that one library breaks is listed\n"
-               "in one finding.",
+               "in one finding. On Windows it is WinError 127, \"the specified procedure could\n"
+               "not be found\".",
     .bad = "pip install torch==2.6.0 flash-attn\npip install torch==2.7.0",
     .good = "pip install torch==2.7.0\npip install --no-build-isolation --no-cache-dir flash-attn",
     .check_stack = check,

@@ -34,6 +34,7 @@ static void weigh(Judgement *judgement, Finding *finding, const Package *winner,
     add_cause(judgement, finding, "%s is for the CPU, and over %s it takes the GPU away",
               winner->name, loser->name);
     finding->harm = machine_has_gpu(judgement->machine) ? HARM_USUAL : HARM_IF_GPU;
+    finding->remedy = REMEDY_SETTING;
     VEC_PUSH(judgement->arena, &finding->breaks, loser->name);
 }
 

@@ -1,10 +1,8 @@
 #include "os/resources.h"
 
-#include <sched.h>
-#include <sys/mman.h>
-
 #include "os/file.h"
 #include "os/path.h"
+#include "os/posix/kernel.h"
 
 /* The files of a control group's memory accounts, in the second version and then the first. */
 static const struct {
@@ -57,9 +55,7 @@ static Strings group_folders(Arena *arena, const char *root, const char *control
 
 size_t resources_cpus(Arena *arena, const char *root)
 {
-    cpu_set_t allowed;
-    uint64_t count =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint64_t)CPU_COUNT(&allowed) : 1;
+    uint64_t count = kernel_cpu_count();
     Strings folders = group_folders(arena, root, "cpu");
     VEC_EACH (folder, folders) {
         Str quota_text;
@@ -97,17 +93,4 @@ uint64_t resources_memory(Arena *arena, const char *root)
         }
     }
     return available;
-}
-
-void resources_lend_huge_pages(Arena *arena)
-{
-    const size_t page = 2 * MIB;
-    const size_t size = 2 * page;
-    char *start =
-        mmap(NULL, size + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
-        return;
-    start += -(uintptr_t)start % page;
-    if (madvise(start, size, MADV_HUGEPAGE) == 0)
-        arena_lend(arena, start, size);
 }

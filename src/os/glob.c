@@ -1,7 +1,5 @@
 #include "os/glob.h"
 
-#include <fnmatch.h>
-
 #include "os/file.h"
 #include "os/path.h"
 
@@ -31,7 +29,7 @@ static void collect(Arena *arena, const char *path, Str pattern, Strings *found)
     Strings names = folder_names(arena, path);
     VEC_EACH (name, names) {
         const char *link;
-        if (fnmatch(part, *name, FNM_PERIOD) != 0)
+        if (!path_name_matches(part, *name))
             continue;
         const char *child = path_join(arena, path, *name);
         /* Links are not followed to any depth, since they can form a loop. */
@@ -43,7 +41,9 @@ static void collect(Arena *arena, const char *path, Str pattern, Strings *found)
 Strings glob_files(Arena *arena, const char *folder, const char *pattern)
 {
     Strings found = {0};
-    collect(arena, pattern[0] == '/' ? "/" : folder, str_from(pattern), &found);
+    size_t root = path_root_length(pattern);
+    collect(arena, root ? str_copy(arena, (Str){pattern, root}) : folder, str_from(pattern + root),
+            &found);
     strings_sort(&found);
     return found;
 }
