@@ -12,7 +12,7 @@ SYSTEM_HEADER = re.compile(
     r"(sys|linux)/.*|(unistd|fcntl|dirent|dlfcn|spawn|signal|poll|pwd|glob|link|pthread|time)\.h"
 )
 # The last two are built apart, and run inside the program that forkcheck watches.
-CALL_THE_SYSTEM = ("os/posix", "os/linux", "forkcheck/watcher", "forkcheck/simulated")
+CALL_THE_SYSTEM = ("os/posix", "os/linux", "os/windows", "forkcheck/watcher", "forkcheck/simulated")
 # Their subdirectories do not use each other.
 INDEPENDENT = ("inputs", "rules")
 # These judge a Stack, whatever it was read from.

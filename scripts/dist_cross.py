@@ -115,7 +115,7 @@ def cross_file(system: System, libraries: Path) -> str:
 pkgconfig = 'pkg-config'
 
 [built-in options]
-c_args = ['-isystem', '{libraries}', '-DYAML_DECLARE_STATIC']
+c_args = ['-Werror', '-isystem', '{libraries}', '-DYAML_DECLARE_STATIC']
 c_link_args = {[f"-L{libraries}", *system.link_flags]}
 
 [properties]
@@ -134,7 +134,7 @@ def build(system: System) -> Path:
     if not (folder / "build.ninja").exists():
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "cross.ini").write_text(cross_file(system, static_libraries(system)))
-        options = ["-Dwerror=true", "-Doptimization=1", "-Ddebug=false"]
+        options = ["-Doptimization=1", "-Ddebug=false"]
         # Debian's Meson does not know zig's linker.
         meson = python_tools() / "meson" if system.name == "macos" else "meson"
         run(meson, "setup", *options, "--cross-file", folder / "cross.ini", folder, ROOT)

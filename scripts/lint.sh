@@ -27,5 +27,12 @@ ruff format --check
 echo mypy
 mypy
 echo clang-tidy
-if [ $# -gt 0 ]; then printf '%s\n' "$@"; else files '*.c' ':!examples/extensions'; fi |
-    xargs -P "$(nproc)" -n 1 clang-tidy -p build --quiet
+if [ $# -gt 0 ]; then
+    sources=$(printf '%s\n' "$@")
+else
+    sources=$(files '*.c' ':!examples/extensions' ':!*_apple.c')
+fi
+echo "$sources" | grep -v os/windows/ | xargs -r -P "$(nproc)" -n 1 clang-tidy -p build --quiet
+# The C runtime of Windows gives handles as integers.
+echo "$sources" | grep os/windows/ | xargs -r -P "$(nproc)" -I @ clang-tidy --quiet @ \
+    --checks=-performance-no-int-to-ptr -- --target=x86_64-w64-mingw32 -std=c17 -Isrc

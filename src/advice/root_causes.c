@@ -37,6 +37,17 @@ static Finding *shared_mismatch(const Causes *causes, Strings broken)
     return broken.count ? map_get(&causes->mismatches, str_from(broken.items[0])) : NULL;
 }
 
+/* An advisory that names the same symbol or library has the better advice. */
+static Finding *advisory_for(const Causes *causes, const Finding *finding)
+{
+    return VEC_FIRST(cause, causes->all,
+                     (*cause)->rule == &rule_known_break &&
+                         finding_verdict(*cause) == VERDICT_FAILS &&
+                         string_equal((*cause)->package, finding->package) &&
+                         VEC_ANY(line, (*cause)->causes,
+                                 str_contains(str_from(*line), finding->unlinked.items[0])));
+}
+
 static Finding *cause_of_message(const Causes *causes, const Finding *finding)
 {
     return VEC_FIRST(
@@ -51,7 +62,8 @@ static Finding *root_cause(const Causes *causes, const Finding *finding)
     Str package = str_from(finding->package);
     switch (finding->symptom) {
     case SYMPTOM_LINK:
-        return shared_mismatch(causes, finding->breaks);
+        return shared_mismatch(causes, finding->breaks) ? shared_mismatch(causes, finding->breaks)
+                                                        : advisory_for(causes, finding);
     case SYMPTOM_RUN:
         return map_get(&causes->failures, package) ? map_get(&causes->failures, package)
                                                    : cause_of_message(causes, finding);

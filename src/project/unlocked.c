@@ -15,6 +15,8 @@ const char *requirements_as_written(Arena *arena, const Project *project, const 
     Str text = str_from(requirements);
     if (str_take_prefix(&text, "'"))
         str_take_suffix(&text, "'");
+    else if (str_take_prefix(&text, "\""))
+        str_take_suffix(&text, "\"");
     return str_copy(arena, text);
 }
 

@@ -9,7 +9,9 @@ from support.unlocked import checked
 HERE = "host,gpu=h100,driver=580"
 OPENS_CNN = """
 void *dlopen(const char *, int);
-__attribute__((constructor)) void use(void) { if (!dlopen("libcudnn_cnn.so.77", 2)) __builtin_trap(); }
+__attribute__((constructor)) void use(void) {
+    if (!dlopen("libcudnn_cnn.so.77", 2)) __builtin_trap();
+}
 """
 
 

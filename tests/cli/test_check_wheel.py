@@ -226,8 +226,6 @@ class TestLibrary:
 def test_bad_input(venv, tmp_path):
     (tmp_path / "text.so").write_text("INPUT(libc.so.6)\n")
     wheel(tmp_path / "bare.whl", {"a.py": ""})
-    windows = "a-1-py3-none-win_amd64.whl"
-    wheel(tmp_path / windows, {"a-1.dist-info/METADATA": "Name: a\nVersion: 1\n"})
     causes = {
         ("absent.whl",): "absent.whl: no such file",
         ("absent.so",): "absent.so: no such file",
@@ -238,7 +236,6 @@ def test_bad_input(venv, tmp_path):
             "venv",
             "--python=venv",
         ): "--python is only for wheels, libraries, recipes and install commands",
-        (windows, "--target=windows-x86_64"): "only Linux binaries",
     }
     for arguments, cause in causes.items():
         assert cause in torchready("check", *arguments, cwd=tmp_path).error

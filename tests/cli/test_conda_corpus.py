@@ -13,6 +13,7 @@ GPU, UNKNOWN, NONE = ["gpu"], ["unknown"], ["none"]
 TOO_OLD = ["unknown", "warning no-kernel"]  # It has PTX, but its CUDA libraries predate the GPU.
 IDLE = ["cpu", "error cpu-only-torch"]
 OLD_DRIVER = ["fails", "error driver-too-old"]
+BREAK = "warning known-break"
 MONTY = "conda/thousandbrainsproject__tbp.monty"
 FACETORCH = "conda/tomas-gajarsky__facetorch"
 EXPECTED = {
@@ -25,9 +26,15 @@ EXPECTED = {
         OLD_DRIVER,
         ["fails", "error no-kernel"],
     ),
-    "conda/CompVis__latent-diffusion/environment.yaml": ("1.7.0 cu110", GPU, GPU, TOO_OLD),
+    "conda/CompVis__latent-diffusion/environment.yaml": (
+        "1.7.0 cu110",
+        *([*verdict, BREAK] for verdict in (UNKNOWN, UNKNOWN, TOO_OLD)),  # Its Lightning is old.
+    ),
     "conda/facebookresearch__dinov2/conda.yaml": ("2.0.0 cu117", GPU, GPU, TOO_OLD),
-    "conda/facebookresearch__dinov2/conda-extras.yaml": ("2.0.0 cu117", GPU, GPU, TOO_OLD),
+    "conda/facebookresearch__dinov2/conda-extras.yaml": (
+        "2.0.0 cu117",
+        *([*verdict, BREAK] for verdict in (GPU, GPU, TOO_OLD)),  # Its mmcv is old.
+    ),
     f"{MONTY}/environment.yml": ("1.13.1 None", UNKNOWN, UNKNOWN, UNKNOWN),
     f"{MONTY}/environment_arm64.yml": ("1.13.1 None", UNKNOWN, UNKNOWN, UNKNOWN),
     f"{FACETORCH}/conda-lock.yml": ("2.3.1 cpu", IDLE, IDLE, IDLE),
@@ -51,4 +58,4 @@ def test_no_project_has_an_error_unless_a_machine_is_named():
     folders = [*CORPUS.glob("pixi/*"), *CORPUS.glob("conda/*")]
     checked = results(CORPUS, *folders, *EXPECTED)
     kinds = {line for each in checked for line in summary(each)[1:]}
-    assert kinds == {"warning unsupported-platform"}
+    assert kinds == {"warning unsupported-platform", BREAK}

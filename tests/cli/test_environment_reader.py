@@ -102,10 +102,13 @@ def test_a_venv_from_another_machine_is_read_without_its_python(tmp_path, newlin
     assert (result["python"], result["packages"], result["findings"]) == ("3.13", 1, [])
 
 
-def test_a_windows_venv_is_refused(tmp_path):
+def test_a_windows_venv_is_judged_for_windows(tmp_path):
     Site(tmp_path).write("pyvenv.cfg")
     Site(tmp_path).write("Scripts/python.exe")
-    assert "a Windows environment" in torchready("check", tmp_path).error
+    assert (
+        torchready("check", tmp_path, "--output-format=json").json["results"][0]["target"]
+        == "windows-x86_64"
+    )
 
 
 def test_conda_packages_count_and_own_their_files(tmp_path):
@@ -131,7 +134,9 @@ def test_conda_packages_count_and_own_their_files(tmp_path):
     prefix.write("conda-meta/cut-1.0-0.json", '{"files": ["lib/')
     result = checked(tmp_path, env={"HOME": tmp_path})
     assert (result["packages"], result["torch"]["flavor"]) == (3, "cpu")
-    assert only(result, "undefined-symbol")["message"].startswith("mkl 2024.1.0 lacks")
+    found = only(result, "known-break")
+    assert found["help"] == "ask conda for: `mkl<2024.1`"
+    assert "iJIT_NotifyEvent" in found["causes"][-1]
 
 
 @pytest.mark.parametrize("style", ["pth", "finder", "egg"])

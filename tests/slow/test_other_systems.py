@@ -14,6 +14,7 @@ from support.cli import torchready
 from support.environments import breakable_copy
 from support.paths import ROOT
 from support.pe import pe
+from support.projects import Entry, edit, write_project
 from support.tiny_environment import Site, alarms, checked
 from support.windows import (
     TORCH,
@@ -115,15 +116,13 @@ def test_python_installs_the_wheel_and_checks_its_own_environment(prefix):
     assert alarms(checked(prefix)) == []
     code = """
 import sys, torchready, torchready.cpp_extension as ours, torch.utils.cpp_extension as torchs
-(result,) = torchready.check(sys.executable, run=True)
+(result,) = torchready.check(sys.executable)
 print(result.verdict, len(result.findings), ours is torchs, torchready.is_available())
 """
     done = python(prefix, "-c", code)
     assert done.stdout.strip() == "cpu 0 True False", done.stderr
-    (result,) = exe("check", dos(prefix), "--run", "--output-format=json", timeout=600).json[
-        "results"
-    ]
-    assert [step["outcome"] for step in result["ran"]] == ["passed"] * 3
+    done = exe("check", dos(prefix), "--run", "--output-format=json", timeout=600)
+    assert [step["outcome"] for step in done.json["results"][0]["ran"]] == ["passed"] * 3
 
 
 # Windows has a curl of its own, and wine none. This one answers with the file of the URL's name.
@@ -143,8 +142,10 @@ int main(void) {
         first = size + first < 0 ? 0 : size + first;
     last = last && last < size ? last : size - 1;
     _setmode(1, _O_BINARY);
-    fprintf(stderr, "HTTP/1.1 %d\nContent-Range: bytes %ld-%ld/%ld\n\n", range ? 206 : 200, first, last, size);
-    return !strstr(config, "dump-header = \"%\"") || !fwrite(body + first, last + 1 - first, 1, stdout);
+    fprintf(stderr, "HTTP/1.1 %d\nContent-Range: bytes %ld-%ld/%ld\n\n",
+            range ? 206 : 200, first, last, size);
+    return !strstr(config, "dump-header = \"%\"") ||
+           !fwrite(body + first, last + 1 - first, 1, stdout);
 }
 """
 
@@ -158,9 +159,10 @@ def test_online_reads_a_wheel_through_a_stand_in_for_curl(tmp_path):
     compiler = ["x86_64-w64-mingw32-gcc", "-o", tmp_path / "curl.exe", "-xc", "-"]
     subprocess.run(compiler, input=CURL, text=True, check=True)
     digest = hashlib.sha256(made.read_bytes()).hexdigest()
-    (tmp_path / "requirements.txt").write_text(
-        f"gpu-kernels @ https://wheels.example/{made.name}#sha256={digest}"
-    )
+    index, size = "https://wheels.example", made.stat().st_size
+    entry = Entry("gpu-kernels", "1.0", index, platforms=("win_amd64",), size=size)
+    write_project(tmp_path, [entry])
+    edit(tmp_path / "uv.lock", ", size", f', hash = "sha256:{digest}", size')
     settings = {"WINEPATH": dos(tmp_path), "TORCHREADY_CACHE_DIR": dos(tmp_path / "cache")}
     flags = ["--target=t4,os=windows,python=3.12", "--output-format=json"]
     (result,) = exe("check", "--online", *flags, cwd=tmp_path, env=settings).json["results"]

@@ -1,4 +1,4 @@
-"""Real Windows files, and wine to run them. wine is not Windows: it only stands in for its loader."""
+"""Real Windows files, and wine to run them. wine is not Windows: it stands in for its loader."""
 
 import contextlib
 import functools
@@ -10,6 +10,7 @@ from support.environments import made_once, uv_settings
 from support.paths import DEV_HOME, ROOT, UV
 
 TORCH = ("torch==2.16.0", "torchvision", "numpy")
+NVML = "drive_c/windows/system32/nvml.dll"
 
 
 def install_for_windows(site, *arguments):
@@ -50,7 +51,8 @@ def windows_dist():
 
 def wine_settings(prefix):
     # Real torch needs Microsoft's own C and C++ runtimes, which conda's Python brings.
-    native = "ucrtbase,msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait,vcruntime140,vcruntime140_1,concrt140,vcomp140"
+    native = "ucrtbase,msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait,"
+    native += "vcruntime140,vcruntime140_1,concrt140,vcomp140"
     return {
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
@@ -68,6 +70,7 @@ def wine_prefix():
         subprocess.run(["wineserver", "--wait"], env=settings, check=True)
 
     prefix = made_once("wine", "win10", make)
+    (prefix / NVML).unlink(missing_ok=True)  # A killed test leaves it.
     # Without a server that stays, each program would start one, which takes seconds.
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     settings = os.environ | wine_settings(prefix)
@@ -103,7 +106,7 @@ def dll(path, source, *flags):
 def standin_nvml():
     """Puts the stand-in where NVIDIA's driver puts nvml.dll."""
     folder = ROOT / "tests" / "standins"
-    path = wine_prefix() / "drive_c/windows/system32/nvml.dll"
+    path = wine_prefix() / NVML
     sources = [folder / "standin.c", folder / "nvml/nvml.c", f"-I{folder}", f"-I{ROOT}/src", "-w"]
     try:
         yield dll(path, "", *sources)

@@ -95,7 +95,13 @@ static void advise(Judgement *judgement, Finding *finding, const KnownBreak *row
                                   is_condas ? row->fix : install_command(judgement, row->fix),
                                   row->advice ? "; or " : "", row->advice ? row->advice : "");
     finding->other_help = row->advice;
-    if (!row->fix_is_in_catalog && !is_condas && row->effect != BREAK_SOMETIMES)
+    /* The search chooses the catalog's releases, but a bound is enough for what only comes along.
+     */
+    const Package *other = finding->against;
+    bool bounds_other = other && other->prediction && other->prediction->needed_by &&
+                        !package_has_flavors(other->name) &&
+                        str_starts_with(str_from(row->fix), other->name);
+    if ((bounds_other || !row->fix_is_in_catalog) && !is_condas && row->effect != BREAK_SOMETIMES)
         VEC_PUSH(arena, &finding->installs, row->fix);
 }
 
