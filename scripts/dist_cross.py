@@ -19,7 +19,7 @@ from dist import HOME, ROOT, kept, notice, python_tools, run
 ZIG = "ziglang==0.15.2"
 # A library's name, its source package, its sources, and its headers.
 LIBRARIES = [
-    ("z", "zlib", "adler32.c crc32.c inf[flt]*.c zutil.c", "zlib.h zconf.h"),
+    ("z", "zlib", "adler32.c crc32.c inf[flt]*.c uncompr.c zutil.c", "zlib.h zconf.h"),
     ("zstd", "libzstd", "lib/common/*.c lib/decompress/*.c", "lib/zstd.h lib/zstd_errors.h"),
     ("yaml", "libyaml", "src/*.c", "include/yaml.h"),
     (
@@ -104,7 +104,7 @@ def static_libraries(system: System) -> Path:
             (folder / f"{name}.pc").write_text(text)
         (folder / "libiconv.tbd").write_text(ICONV_STUB)
 
-    return kept(f"libraries-{system.name}", [*system.tools["c"], *DEFINES.split()], make)
+    return kept(f"libraries-{system.name}", [*system.tools["c"], DEFINES, str(LIBRARIES)], make)
 
 
 def cross_file(system: System, libraries: Path) -> str:

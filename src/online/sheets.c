@@ -149,11 +149,11 @@ static bool read_download(Arena *arena, const WantedWheel *wanted, Error *error)
     WheelSheet sheet;
     OpenFile *file = NULL;
     const char *path = wanted->file.path;
-    bool is_linux =
-        wheel_sheet_start(arena, str_from(wanted->file.name), &sheet) && sheet.os != OS_WINDOWS;
-    if (is_linux ? !wheel_sheet_read(arena, path, &sheet, error)
-                 : !open_file(arena, path, &file, error) ||
-                       !torch_sheet_read(arena, blob_from_file(arena, file), &sheet, error))
+    bool is_read_whole = wheel_sheet_start(arena, str_from(wanted->file.name), &sheet) &&
+                         (sheet.os != OS_WINDOWS || !string_equal(wanted->package->name, "torch"));
+    if (is_read_whole ? !wheel_sheet_read(arena, path, &sheet, error)
+                      : !open_file(arena, path, &file, error) ||
+                            !torch_sheet_read(arena, blob_from_file(arena, file), &sheet, error))
         return false;
     sheet.sha256 = wanted->file.sha256;
     return keep(arena, wanted, &sheet, error);

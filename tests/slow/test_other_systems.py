@@ -166,7 +166,7 @@ def test_online_reads_a_wheel_through_a_stand_in_for_curl(tmp_path):
     settings = {"WINEPATH": dos(tmp_path), "TORCHREADY_CACHE_DIR": dos(tmp_path / "cache")}
     flags = ["--target=t4,os=windows,python=3.12", "--output-format=json"]
     (result,) = exe("check", "--online", *flags, cwd=tmp_path, env=settings).json["results"]
-    assert ("no-kernel", "error") in alarms(result), result
+    assert ("no-kernel", "error") in alarms(result), result["doubt"]
 
 
 def test_fix_runs_the_environments_own_pip(prefix, tmp_path):
