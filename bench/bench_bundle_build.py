@@ -12,7 +12,7 @@ from pathlib import Path
 from bench.measure import Command, report_speedup, seconds
 from support.bundles import Bundle
 from support.cli import environment
-from support.easybuild import easybuild_prefix
+from support.easybuild import easybuild_prefix, easybuild_settings, write_module
 from support.environments import venv
 from support.paths import EXECUTABLE
 
@@ -32,20 +32,10 @@ def median_seconds(command: Command, env: dict[str, str], prepare: Callable[[], 
     return statistics.median(once() for _ in range(RUNS))
 
 
-def write_python_module(folder: Path, prefix: Path, version: str) -> None:
-    """EasyBuild builds a PythonBundle only with a Python that it loads as a module."""
-    path = folder / "Python" / f"{version}.lua"
-    path.parent.mkdir(parents=True)
-    path.write_text(
-        f'setenv("EBROOTPYTHON", "{prefix}")\nsetenv("EBVERSIONPYTHON", "{version}")\n'
-        f'prepend_path("PATH", "{prefix}/bin")\n'
-    )
-
-
 def compare(folder: Path) -> None:
     python = venv("bundle-bench", "pip==25.2", "setuptools==84.2.1")
     version = "{}.{}.{}".format(*sys.version_info)
-    write_python_module(folder / "modules", python, version)
+    write_module(folder / "modules", f"Python/{version}", python, {"PATH": python / "bin"})
     bundle = Bundle(folder, python / "bin/python")
     bundle.parameters["dependencies"] = [("Python", version)]
     for number in range(PACKAGES):
@@ -55,21 +45,13 @@ def compare(folder: Path) -> None:
             name, code=f"def main():\n    return {number}\n", runtest=f"cd lib && {test}"
         )
 
-    env = environment(
-        {
-            "MODULEPATH": folder / "modules",
-            "LMOD_CMD": "/usr/share/lmod/lmod/libexec/lmod",
-            "EB_PYTHON": easybuild_prefix() / "bin/python",
-        }
-    )
+    env = environment(easybuild_settings(folder))
     ours: Command = [EXECUTABLE, *bundle.arguments()]
     peer: Command = [
-        *(
-            easybuild_prefix() / "bin/eb",
-            bundle.recipe,
-            "--allow-use-as-root-and-accept-consequences",
-        ),
-        *(f"--prefix={folder}/easybuild", f"--sourcepath={bundle.sources}"),
+        easybuild_prefix() / "bin/eb",
+        bundle.recipe,
+        f"--prefix={folder}/easybuild",
+        f"--sourcepath={bundle.sources}",
     ]
 
     def remove(*names: str) -> Callable[[], None]:

@@ -131,9 +131,10 @@ endian = 'little'
 
 def build(system: System) -> Path:
     folder = ROOT / "build" / system.name
+    libraries = static_libraries(system)
     if not (folder / "build.ninja").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "cross.ini").write_text(cross_file(system, static_libraries(system)))
+        (folder / "cross.ini").write_text(cross_file(system, libraries))
         options = ["-Doptimization=1", "-Ddebug=false"]
         # Debian's Meson does not know zig's linker.
         meson = python_tools() / "meson" if system.name == "macos" else "meson"

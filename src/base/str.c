@@ -126,6 +126,14 @@ char *str_copy(Arena *arena, Str slice)
     return copy;
 }
 
+char *str_upper(Arena *arena, Str slice)
+{
+    char *copy = str_copy(arena, slice);
+    for (size_t i = 0; i < slice.len; i++)
+        copy[i] = (char)(is_letter(copy[i]) ? to_lower(copy[i]) - 'a' + 'A' : copy[i]);
+    return copy;
+}
+
 char *str_lower(Arena *arena, Str slice)
 {
     char *copy = str_copy(arena, slice);

@@ -190,3 +190,4 @@ bool str_in_list(Str word, const char *list, char separator);
 
 NEVER_NULL char *str_copy(Arena *arena, Str slice);
 NEVER_NULL char *str_lower(Arena *arena, Str slice);
+NEVER_NULL char *str_upper(Arena *arena, Str slice);

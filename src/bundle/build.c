@@ -49,6 +49,25 @@ static bool read_names(Bundle *bundle, const BundleOptions *options, Error *erro
     return true;
 }
 
+static bool python_is_wanted(const RecipePlan *plan, Arena *arena, Error *error)
+{
+    Dotted version = plan->python->python.version;
+    Dotted oldest = plan->recipe.oldest_python;
+    Dotted newest = plan->recipe.newest_python;
+    bool is_too_old = dotted_compare(version, oldest) < 0;
+    bool is_too_new =
+        (oldest.count && version.part[0] > oldest.part[0]) ||
+        (newest.count && dotted_compare(dotted_truncate(version, newest.count), newest) > 0);
+    return !(is_too_old || is_too_new) ||
+           error_set(error,
+                     "the recipe is for Python %s%s, and %s is %s; name another with --python",
+                     is_too_old     ? "from "
+                     : newest.count ? "up to "
+                                    : "",
+                     dotted_format(arena, is_too_new && newest.count ? newest : oldest),
+                     plan->python_path, dotted_format(arena, version));
+}
+
 bool bundle_build_open(Arena *arena, const RecipePlan *plan, const BundleOptions *options,
                        BundleBuild *build, Error *error)
 {
@@ -82,8 +101,8 @@ bool bundle_build_open(Arena *arena, const RecipePlan *plan, const BundleOptions
     bundle_add_members(bundle);
     build->progress = progress_open(bundle, options->display);
     build->packages = ARENA_ARRAY(arena, BuiltPackage, build->progress.count);
-    return read_names(bundle, options, error) && prefix_is_usable(build, error) &&
-           commands_can_be_filled_in(bundle, error);
+    return python_is_wanted(plan, arena, error) && read_names(bundle, options, error) &&
+           prefix_is_usable(build, error) && commands_can_be_filled_in(bundle, error);
 }
 
 /* Files in it are removed freely, so it must not be somebody's own folder of that name. */

@@ -4,6 +4,7 @@
 
 #include "binary/loader/tree_files.h"
 #include "bundle/steps/variables.h"
+#include "extension/compile/keys.h"
 #include "extension/toolchain/installation.h"
 #include "formats/digest.h"
 #include "gpu/arch_flags.h"
@@ -40,6 +41,21 @@ static void describe_python(Bundle *bundle, const Environment *python, CacheKey 
         TorchInstall torch = {path_join(arena, found->entry->folder, "torch")};
         key_add(key, "torch",
                 torch_install_read(arena, &torch, NULL) ? torch.identity : found->version);
+    }
+}
+
+/* The user's compiler stays, and the user's flags come last, where they win. */
+static void choose_compilers(Bundle *bundle, const char *optarch)
+{
+    Arena *arena = bundle->arena;
+    Strings inherited = variables_inherited(bundle);
+    Strings settings = recipe_compiler_settings(arena, &bundle->recipe, optarch);
+    VEC_EACH (setting, settings) {
+        Str name = {*setting, strcspn(*setting, "=")};
+        const char *own = setting_find(inherited, str_copy(arena, name));
+        if (!own || str_ends_with(name, "FLAGS"))
+            VEC_PUSH(arena, &bundle->settings,
+                     own ? string_format(arena, "%s %s", *setting, own) : *setting);
     }
 }
 
@@ -97,6 +113,8 @@ static void add_surroundings(const Bundle *bundle, CacheKey *key)
         key_add(key, extra->name, extra->value);
     VEC_EACH (extra, bundle->recipe.modextrapaths)
         key_add(key, extra->name, extra->value);
+    if (str_contains(str_from(setting_find(bundle->settings, "CFLAGS")), "=native"))
+        key_add(key, "cpu", cpu_features(arena));
     add_program(key, env_get_nonempty("CC") ? env_get("CC") : "gcc");
     add_program(key, env_get_nonempty("CXX") ? env_get("CXX") : "g++");
     const char *cuda = setting_find(bundle->settings, "CUDA_HOME");
@@ -118,6 +136,10 @@ static void add_files(BundleMember *member, FetchedFiles files, CacheKey *key)
         key_add(key, patch->file.filename, file->got.sha256);
         key_add(key, "manner", string_format(arena, "%d %d", patch->level, patch->is_copy));
         key_add(key, "subfolder", patch->subfolder);
+        VEC_EACH (option, patch->options)
+            key_add(key, "option", *option);
+        if (patch->time != PATCH_SOURCE)
+            key_add(key, "after", patch->time == PATCH_AFTER_ALL ? "all" : "package");
     }
 }
 
@@ -132,6 +154,8 @@ static void describe_member(const Bundle *bundle, BundleMember *member, FetchedF
     key_add(&key, "manner",
             string_format(bundle->arena, "%d %d %d", (int)package->easyblock,
                           package->unpack_sources, package->use_pip));
+    if (package->buildcmd || package->is_dummy)
+        key_add(&key, "buildcmd", package->buildcmd);
     key_add(&key, "start_dir", package->start_dir);
     key_add(&key, "prebuildopts", package->prebuildopts);
     key_add(&key, "buildopts", package->buildopts);
@@ -151,6 +175,7 @@ void keys_describe_inputs(BundleBuild *build, FetchedFiles files)
     key_add(&key, "version", KEY_VERSION);
     describe_python(bundle, build->plan->python, &key);
     choose_settings(bundle, build->plan);
+    choose_compilers(bundle, build->options->optarch);
     add_surroundings(bundle, &key);
     const char *shared = key_digest(&key);
     VEC_EACH (member, bundle->members)

@@ -25,6 +25,7 @@ core_sources += files(
   'conda/system_needs.c',
   'conda/torch_guess.c',
   'easybuild/checksums.c',
+  'easybuild/compilers.c',
   'easybuild/constants.c',
   'easybuild/dependencies.c',
   'easybuild/files.c',

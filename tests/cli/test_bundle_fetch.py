@@ -158,6 +158,20 @@ def test_passing_trouble_is_tried_again_and_lasting_trouble_is_not(site):
 
 
 @pytest.mark.limit("A server's silence")
+def test_a_proxy_is_used_and_its_request_to_wait_is_heeded(site):
+    with FileServer() as proxy:
+        address = f"{site.server.url}/a/{FILE}"
+        proxy.serve(address, Reply(status=429, retry_after="1"), DATA)
+        site.write(site.package("a"))
+        start = time.monotonic()
+        site.expect_success(env={"http_proxy": proxy.url, "no_proxy": None, "NO_PROXY": None})
+        assert time.monotonic() - start >= 1
+        assert ([request.path for request in proxy.requests], site.server.requests) == (
+            [address] * 2,
+            [],
+        )
+
+
 def test_a_silent_server_times_out(site):
     over = threading.Event()
     site.server.serve(f"/silent/{FILE}", Reply(before=lambda: over.wait(60)))

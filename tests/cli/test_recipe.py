@@ -126,14 +126,14 @@ def test_checksums_that_prove_nothing(tmp_path, checksum, cause):
 def test_each_unsupported_parameter_is_listed(tmp_path):
     body = """\
 components = [('a', '1')]
-toolchainopts = {'pic': True, 'usempi': True}
-use_pipp = True
+toolchain = ('GCC', '12'); toolchainopts = {'pic': True, 'lto': True}
+skipsteps = ['build']
 exts_default_options = {'use_pip_editable': True}
 exts_list = [
     ('numpy', '2'),
-    ('a', '1', {'easyblock': 'Tarball', 'buildcmd': 'make', 'dependencies': []}),
-    ('b', '1', {'sources': [{'filename': 'b.tar', 'git_config': {'tag': 'v1'}}]}),
-    ('c', '1', {'patches': [{'name': 'c.patch', 'opts': '-l'}], 'runtest': '%(mpi_cmd_prefix)s t'}),
+    ('a', '1', {'easyblock': 'Tarball', 'zipped_egg': True, 'dependencies': []}),
+    ('b', '1', {'sources': [{'filename': 'b.tar'}], 'unpack_options': '-v'}),
+    ('c', '1', {'patches': [{'name': 'c.patch', 'opts': '-o'}], 'runtest': '%(mpi_cmd_prefix)s t'}),
 ]
 """
     plan = plan_of(tmp_path, body)
@@ -141,17 +141,16 @@ exts_list = [
     assert listed == [
         (0, None, "components"),
         (1, None, "toolchainopts"),
-        (2, None, "use_pipp"),
+        (2, None, "skipsteps"),
         (3, None, "use_pip_editable"),
         (5, "numpy", "easyblock"),
         (6, "a", "easyblock"),
-        (6, "a", "buildcmd"),
+        (6, "a", "zipped_egg"),
         (6, "a", "dependencies"),
-        (7, "b", "git_config"),
+        (7, "b", "unpack_options"),
         (8, "c", "opts"),
         (8, "c", "runtest"),
     ]
-    assert "did you mean `use_pip`?" in plan["unsupported"][2]["reason"]
     assert sum(item["rule"] == "unsupported-parameter" for item in plan["findings"]) == len(listed)
 
 
@@ -172,7 +171,7 @@ exts_list = [(helper, '1', {{'checksums': ['{SUM}'], 'download_dep_fail': True}}
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ("easyblock = 'CMakeMake'", "only the easyblock PythonBundle is supported, not CMakeMake"),
+        ("easyblock = 'CMakeMake'", "are supported, not CMakeMake"),
         ("version = 1.10", "`version` takes a string, not 1.10"),
         ("name = '../up'", "`name` must be fit for a file's name"),
         ("versionsuffix = '-%(cudaver)s'", "nothing in this recipe defines the template"),

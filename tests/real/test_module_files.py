@@ -98,12 +98,16 @@ def test_a_built_bundle_loads_what_it_runs_with_and_records_its_making(tmp_path,
         "dependencies": [("Needed", "2.0")],
         "builddependencies": [("Tool", "2.0")],
         "modextravars": {"DATA": "%(installdir)s/data"},
+        "modluafooter": 'setenv("LAST", "lua")',
+        "modtclfooter": "setenv LAST tcl",
     }
     bundle.build(f"--module-syntax={language}", f"--module-path={tmp_path}/modules", env=loaded)
 
     script = 'module load tiny && echo "$HAS_Needed|$HAS_Tool|$EBROOTTINY|$DATA|$PYTHONPATH"'
     shown = with_lmod(tmp_path, script).stdout.strip().split("|")
     assert shown == ["yes", "", str(bundle.prefix), f"{bundle.prefix}/data", str(bundle.site)]
+
+    assert with_lmod(tmp_path, "module load tiny && echo $LAST").stdout.strip() == language
 
     record = json.loads((bundle.prefix / "bundle.json").read_text())
     assert record["schema_version"] == 1
@@ -112,3 +116,18 @@ def test_a_built_bundle_loads_what_it_runs_with_and_records_its_making(tmp_path,
     (package,) = record["packages"]
     assert (package["name"], package["tests"]) == ("one", "passed")
     assert package["sources"][0]["sha256"] == digest(bundle.sources / "one-1.0.tar.gz")
+
+
+@pytest.mark.parametrize("language", ["lua", "tcl"])
+def test_an_interactive_bash_gets_a_click_programs_completion(tmp_path, language):
+    bundle = Bundle(tmp_path / "bundle")
+    program = "%(installdir)s/bin/my-tool"
+    write = f"mkdir %(installdir)s/bin; echo 'echo SEEN=$_MY_TOOL_COMPLETE' >{program}"
+    bundle.add(
+        "one", postinstallcmds=[write, f"chmod +x {program}"], click_autocomplete_bins=["my-tool"]
+    )
+    bundle.build(f"--module-syntax={language}", f"--module-path={tmp_path}/modules")
+    (tmp_path / "load").write_text(
+        f'. {LMOD}; module use modules; module load tiny; echo "[$SEEN]"'
+    )
+    assert shell(tmp_path, "bash load; bash --norc -i load").stdout == "[]\n[bash_source]\n"

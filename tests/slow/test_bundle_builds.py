@@ -2,16 +2,12 @@
 
 import json
 import subprocess
-import sys
 from xml.etree import ElementTree
 
 from support.bundles import digest, states
 from support.cli import environment, torchready
 from support.debian import source_tarball
-from support.device_tools import cuda_tool
-from support.environments import current_torch, pip_index, site_of, venv
-from support.frontends import device_code
-from support.paths import DEV_HOME, ROOT
+from support.real_bundle import PATCHED, RealBundle
 
 HOURS = 3 * 3600
 DEBIAN_PYTHON = "/usr/bin/python3"
@@ -39,10 +35,6 @@ import torch, torchvision
 boxes = torch.tensor([[0.0, 0, 10, 10], [1, 1, 10, 10], [20, 20, 30, 30]])
 kept = torchvision.ops.nms(boxes, torch.tensor([0.8, 0.9, 0.7]), 0.5)
 print(torchvision.__version__, kept.tolist())
-"""
-COMPANIONS = """
-import ignite, portalocker, torch, torch_linear_assignment as assignment
-print(ignite.__version__, assignment.batch_linear_assignment(1 - torch.eye(2)[None]).tolist())
 """
 
 
@@ -76,28 +68,16 @@ def test_debians_torchvision(tmp_path):
 
 
 def test_the_example(tmp_path):
-    tools = venv("bundle-tools", "pip==25.2", "pytest==9.2.0")
-    python = tmp_path / "venv/bin/python"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
-    (site_of(tmp_path / "venv") / "shared.pth").write_text(
-        f"{site_of(current_torch())}\n{site_of(tools)}\n"
-    )
-    python.with_name("pytest").write_text(f"#!{python}\nimport pytest\nexit(pytest.main())\n")
-    python.with_name("pytest").chmod(0o755)
-    prefix, junit = tmp_path / "prefix", tmp_path / "junit.xml"
-    arguments = [
-        *(ROOT / "examples/bundle/torch-companions.eb", prefix),
-        *("--python", python, "--sourcepath", DEV_HOME / "sources", "--junit", junit),
-        f"--map=CUDA={cuda_tool('nvcc').parents[1]}",
-    ]
-    env = {"PIP_INDEX_URL": pip_index()} if pip_index() else {}
-
-    report = build(*arguments, env=env)
-
-    assert list(states(report, "tests").values()) == ["passed", "passed", None]
+    bundle, junit = RealBundle(tmp_path), tmp_path / "junit.xml"
+    command = [*bundle.command, "--output-format=json", f"--junit={junit}"]
+    report = json.loads(bundle.run(command))
+    assert list(states(report, "tests").values()) == ["passed"] * 2 + [None] * 4
     assert not list(ElementTree.parse(junit).iter("failure"))
-    (backend,) = site_of(prefix).glob("torch_linear_assignment/_backend*.so")
-    assert device_code(backend) == {"sm_80", "sm_90"}
-    assert after_module_load(prefix, "torch-companions", python, COMPANIONS) == "0.5.2 [[0, 1]]"
-    assert len(json.loads((prefix / "bundle.json").read_text())["packages"]) == 3
-    assert build(*arguments, "--offline")["outcome"] == "up to date"
+    assert json.loads(bundle.run(command))["outcome"] == "up to date"
+
+    bundle.run(bundle.peer_command)
+    bundle.compare_installs()
+
+    bundle.add_patch()
+    built = states(json.loads(bundle.run(command)))
+    assert [name for name, state in built.items() if state == "built"] == [PATCHED]

@@ -144,7 +144,8 @@ class Bundle:
             "moduleclass": "ai",
         } | self.parameters
         lines = [f"{name} = {value!r}\n" for name, value in parameters.items()]
-        self.recipe.write_text("toolchain = SYSTEM\n" + "".join(lines))
+        system = "" if "toolchain" in parameters else "toolchain = SYSTEM\n"
+        self.recipe.write_text(system + "".join(lines))
         return self.recipe
 
     def arguments(self, *options):

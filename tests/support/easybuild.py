@@ -14,3 +14,27 @@ def easybuild_prefix():
 def easyconfigs_folder():
     """Laid out as `p/PyTorch-bundle/`, with each recipe's patches beside it."""
     return easybuild_prefix() / "easybuild" / "easyconfigs"
+
+
+def easybuild_settings(folder):
+    """For `eb` with Lmod, and the modules in `folder`."""
+    return {
+        "HOME": folder,
+        "MODULEPATH": folder / "modules",
+        "LMOD_CMD": "/usr/share/lmod/lmod/libexec/lmod",
+        "EB_PYTHON": easybuild_prefix() / "bin/python",
+        "EASYBUILD_ALLOW_USE_AS_ROOT_AND_ACCEPT_CONSEQUENCES": "1",
+    }
+
+
+def write_module(folder, module, root, variables):
+    """EasyBuild takes a toolchain or a dependency only from a module."""
+    name, version = module.split("/")
+    own = {f"EBROOT{name.upper()}": root, f"EBVERSION{name.upper()}": version.partition("-")[0]}
+    (folder / name).mkdir(parents=True, exist_ok=True)
+    (folder / f"{module}.lua").write_text(
+        "".join(
+            f'{"prepend_path" if variable == "PATH" else "setenv"}("{variable}", "{value}")\n'
+            for variable, value in (own | variables).items()
+        )
+    )

@@ -97,6 +97,8 @@ def package_differences(ours, theirs, is_supported):
     keys = ["name", "version", "sources", "patches", "test"]
     if theirs["easyblock"] in ("PythonPackage", "EB_torchvision"):
         keys += ["imports", "preinstallopts"]
+    elif theirs["easyblock"] == "EB_netcdf4_minus_python":
+        keys = [*keys[:-1], "imports", "preinstallopts"]  # It chooses its test only as it runs.
     elif is_supported:
         yield f"the easyblock {theirs['easyblock']} is not listed as unsupported"
     for key in keys:

@@ -1,7 +1,10 @@
 #include "bundle/fetch/fetch.h"
 
 #include "base/map.h"
+#include "base/url.h"
+#include "bundle/fetch/checkout.h"
 #include "net/download.h"
+#include "os/file_change.h"
 #include "os/path.h"
 
 typedef struct {
@@ -40,9 +43,15 @@ static void fail(Arena *arena, FetchedFile *file, const char *problem)
         VEC_PUSH(arena, &file->got.problems, problem);
 }
 
+static const RecipeCheckout *checkout_of(const FetchedFile *file)
+{
+    const RecipeSource *source = VEC_FIND(each, file->package->sources, &each->file == file->file);
+    return source ? source->checkout : NULL;
+}
+
 static const char *describe_absence(const Fetch *fetch, const FetchedFile *file)
 {
-    bool could_fetch = fetch->options->offline && file->file->urls.count > 0;
+    bool could_fetch = fetch->options->offline && (file->file->urls.count > 0 || checkout_of(file));
     return string_format(
         fetch->arena, "it is neither beside the recipe nor in %s%s",
         strings_prose(fetch->arena, fetch->plan->sourcepaths, "or"),
@@ -64,6 +73,31 @@ static bool queue_download(Fetch *fetch, FetchedFile *file, const char *destinat
     return true;
 }
 
+static bool check_out(Fetch *fetch, FetchedFile *file, const char *destination, Error *error)
+{
+    Arena *arena = fetch->arena;
+    Arena *scratch = arena_child(arena);
+    const RecipeCheckout *checkout = checkout_of(file);
+    const char *folder;
+    Error trouble;
+    if (!folder_create_scratch(scratch, path_parent(arena, destination), &folder, error))
+        return false;
+    const char *draft = path_join(arena, folder, path_name(destination));
+    file->got.url = str_copy(arena, url_hide_credentials(arena, str_from(checkout->url)));
+    if (!checkout_archive(scratch, checkout, fetch->plan->python_path, draft, &trouble))
+        fail(arena, file, string_format(arena, "%s: %s", file->got.url, trouble.message));
+    else if (!fetched_verify(arena, &file->got, draft))
+        fail(arena, file, NULL);
+    else if (!file_move(draft, destination, error))
+        return false;
+    if (file->got.state != FETCH_FAILED) {
+        file->got.state = FETCH_DOWNLOADED;
+        file->got.path = destination;
+    }
+    arena_release(scratch);
+    return true;
+}
+
 static bool look_for(Fetch *fetch, FetchedFile *file, Error *error)
 {
     Arena *arena = fetch->arena;
@@ -82,10 +116,11 @@ static bool look_for(Fetch *fetch, FetchedFile *file, Error *error)
         found && !string_equal(path_settle(arena, found), path_settle(arena, destination));
     if (!is_first)
         VEC_PUSH(arena, &fetch->repeats, file);
-    else if (is_hidden || fetch->options->offline || file->file->urls.count == 0)
+    else if (is_hidden || fetch->options->offline ||
+             (file->file->urls.count == 0 && !checkout_of(file)))
         fail(arena, file, found ? NULL : describe_absence(fetch, file));
     else
-        return queue_download(fetch, file, destination, error);
+        return (checkout_of(file) ? check_out : queue_download)(fetch, file, destination, error);
     return true;
 }
 

@@ -106,6 +106,14 @@ static const char *help_text(Arena *arena, const ModuleSpec *module)
     return text_string(&help);
 }
 
+static const char *completion_command(Arena *arena, const char *program)
+{
+    const char *name =
+        str_upper(arena, str_from(string_replace(arena, str_from(program), "-", "_")));
+    return string_format(arena, "case $- in *i*) source <(_%s_COMPLETE=bash_source %s);; esac",
+                         name, program);
+}
+
 Str module_lua(Arena *arena, const ModuleSpec *module)
 {
     Text out = {arena};
@@ -121,9 +129,16 @@ Str module_lua(Arena *arena, const ModuleSpec *module)
     VEC_EACH (variable, module->variables)
         text_printf(&out, "%s(%s, %s)\n", variable->prepend ? "prepend_path" : "setenv",
                     lua(arena, variable->name), lua(arena, variable->value));
+    VEC_EACH (program, module->click_programs)
+        text_printf(
+            &out,
+            "if myShellName() == \"bash\" then\n    execute{cmd = %s, modeA = {\"load\"}}\nend\n",
+            lua(arena, completion_command(arena, *program)));
     if (has_text(module->load_message))
         text_printf(&out, "\nif mode() == \"load\" then\n    io.stderr:write(%s, \"\\n\")\nend\n",
                     lua(arena, module->load_message));
+    if (has_text(module->lua_footer))
+        text_printf(&out, "\n%s\n", module->lua_footer);
     return text_str(&out);
 }
 
@@ -157,9 +172,16 @@ Str module_tcl(Arena *arena, const ModuleSpec *module)
     text_add(&out, "\n");
     VEC_EACH (variable, module->variables)
         add_tcl_variable(&out, variable);
+    VEC_EACH (program, module->click_programs)
+        text_printf(
+            &out,
+            "if {[module-info mode load] && [module-info shell] eq \"bash\"} {\n    puts stdout {%s;}\n}\n",
+            completion_command(arena, *program));
     if (has_text(module->load_message))
         text_printf(&out, "\nif {[module-info mode load]} {\n    puts stderr %s\n}\n",
                     tcl_prose(arena, module->load_message));
+    if (has_text(module->tcl_footer))
+        text_printf(&out, "\n%s\n", module->tcl_footer);
     return text_str(&out);
 }
 

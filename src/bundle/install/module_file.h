@@ -18,8 +18,11 @@ typedef struct {
     const char *homepage;
     const char *moduleclass;
     const char *load_message;
-    Strings dependencies; /* Modules to load first, such as "CUDA/12.1.1". */
-    Strings extensions;   /* What it holds, such as "torchvision/0.16.2". */
+    const char *lua_footer; /* These two are code, which is added as it is; or NULL. */
+    const char *tcl_footer;
+    Strings dependencies;   /* Modules to load first, such as "CUDA/12.1.1". */
+    Strings extensions;     /* What it holds, such as "torchvision/0.16.2". */
+    Strings click_programs; /* Plain names, whose completion an interactive bash gets. */
     VEC(VariableChange) variables;
 } ModuleSpec;
 

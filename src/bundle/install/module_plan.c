@@ -70,6 +70,9 @@ ModuleSpec module_from_plan(Arena *arena, const RecipePlan *plan, const RecipeVa
         .description = recipe->description,
         .homepage = recipe->homepage,
         .moduleclass = recipe->moduleclass,
+        .lua_footer = recipe_expand(arena, recipe->modluafooter, values),
+        .tcl_footer = recipe_expand(arena, recipe->modtclfooter, values),
+        .click_programs = recipe->click_programs,
         .load_message = recipe_expand(arena, recipe->modloadmsg, values),
     };
     VEC_EACH (prerequisite, plan->prerequisites) {

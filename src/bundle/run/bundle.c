@@ -180,6 +180,12 @@ const char *setting_find(Strings settings, const char *name)
     return NULL;
 }
 
+bool member_changes_install(const BundleMember *member)
+{
+    return member->recipe->postinstallcmds.count > 0 ||
+           VEC_ANY(patch, member->recipe->patches, patch->time == PATCH_AFTER_PACKAGE);
+}
+
 bool member_sees_prefix(const BundleMember *member)
 {
     return member->names_prefix || !member->recipe->use_pip;

@@ -79,5 +79,8 @@ const char *bundle_lock(const Bundle *bundle);
 /* The value of `name` in a list of "NAME=value", or NULL. */
 const char *setting_find(Strings settings, const char *name);
 
+/* Whether something is done to the prefix after its files are there. */
+bool member_changes_install(const BundleMember *member);
+
 /* Whether its build may write the prefix's name into files. pip's builds are never told it. */
 bool member_sees_prefix(const BundleMember *member);

@@ -5,7 +5,7 @@
 static Strings build_commands(Arena *arena, const RecipePackage *package)
 {
     Strings commands = {0};
-    STRINGS_ADD(arena, &commands, package->prebuildopts, package->buildopts,
+    STRINGS_ADD(arena, &commands, package->prebuildopts, package->buildcmd, package->buildopts,
                 package->preinstallopts, package->installopts, package->install_src);
     return commands;
 }

@@ -2,7 +2,9 @@
 
 #include "bundle/run/store.h"
 #include "os/clock.h"
+#include "os/file_change.h"
 #include "os/file_status.h"
+#include "os/path.h"
 
 RunProgress progress_open(Bundle *bundle, ProgressDisplay display)
 {
@@ -21,6 +23,26 @@ void progress_start(RunProgress *progress, size_t index)
     row->queued = NULL;
 }
 
+/* A step that finds the disk or a quota full cannot write that down, so it is tried from here. */
+static const char *with_full_disk(const Bundle *bundle, const char *failure)
+{
+    enum { PROBE_BYTES = 256 * KIB };
+    Arena *arena = bundle->arena;
+    const char *folders[] = {bundle->work, bundle->store};
+    Str zeros = {ARENA_ARRAY(arena, char, PROBE_BYTES), PROBE_BYTES};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *path = path_join(arena, folders[i], ".probe");
+        Error error;
+        bool is_full =
+            file_kind(folders[i]) == FILE_FOLDER && !file_write_scratch(path, zeros, &error);
+        tree_remove(path);
+        if (is_full)
+            return string_format(arena, "cannot write in %s:%s", folders[i],
+                                 strrchr(error.message, ':') + 1);
+    }
+    return failure;
+}
+
 void progress_end(RunProgress *progress, size_t index, const char *trouble)
 {
     ProgressRow *row = &progress->rows[index];
@@ -29,6 +51,8 @@ void progress_end(RunProgress *progress, size_t index, const char *trouble)
     row->status = status_read(progress->bundle, index);
     if (!row->status.failure)
         row->status.failure = trouble;
+    if (row->status.failure)
+        row->status.failure = with_full_disk(progress->bundle, row->status.failure);
     store_refresh_after(progress->bundle, index);
 }
 

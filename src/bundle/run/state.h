@@ -25,6 +25,7 @@ typedef struct {
     const char *store;       /* Else in the work folder, which is PREFIX.work. */
     const char *module_path; /* A folder of modules that also gets the module file. */
     bool tcl_module;
+    const char *optarch;
     Strings kept_variables;
     Strings accepted;
     Strings check_options; /* More of them, for the check at the end. */

@@ -169,6 +169,10 @@ static const char *entry_of(const Bundle *bundle, const BundleMember *member)
     CacheKey key = {bundle->arena};
     if (!add_members_to_key(bundle, member->horizon, &key))
         return NULL;
+    for (size_t i = 0; i < member->horizon; i++) {
+        VEC_EACH (command, bundle->members.items[i].recipe->postinstallcmds)
+            key_add(&key, "after install", *command);
+    }
     VEC_EACH (name, member->needs->names)
         key_add(&key, *name, setting_find(bundle->distributions, *name));
     return string_format(bundle->arena, "%s/%.*s", store_folder(bundle, member), KEY_DIGITS,

@@ -4,7 +4,6 @@
 #include "bundle/steps/layer.h"
 #include "bundle/steps/needs.h"
 #include "bundle/steps/work.h"
-#include "bundle/unpack/patch.h"
 #include "bundle/unpack/unpack.h"
 #include "formats/shell_words.h"
 #include "os/clock.h"
@@ -39,30 +38,13 @@ static bool unpack_sources(BundleStep *step, const char *folder)
     return true;
 }
 
-static bool apply_patches(BundleStep *step, const char *root)
-{
-    const BundleMember *member = step->member;
-    for (size_t i = 0; i < member->patches.count; i++) {
-        const char *path = member->patches.items[i];
-        Text said = {step->arena};
-        if (!step_begin(step, STAGE_PATCH))
-            return false;
-        bool applied = patch_apply(step->arena, &member->recipe->patches.items[i], path, root,
-                                   &said, step->error);
-        step_log(step, "patch %s\n%.*s", path, STR_ARG(str_trim(text_str(&said))));
-        if (!applied)
-            return false;
-    }
-    return true;
-}
-
 static bool prepare_source(BundleStep *step, const char *folder, const char **root)
 {
     tree_remove(folder);
     if (!unpack_sources(step, folder))
         return false;
     *root = unpack_source_root(step->arena, folder);
-    return apply_patches(step, *root);
+    return step_apply_patches(step, step->member, PATCH_SOURCE, *root, NULL);
 }
 
 /* Runs that share a store take turns at each package. The lock ends with the step. */
@@ -140,21 +122,72 @@ static bool run_python_between(BundleStep *step, const CommandSetting *setting, 
     return step_run_shell(step, setting, what, text_string(&text), 0);
 }
 
+static bool install_dummy(BundleStep *step, const char *prefix)
+{
+    Arena *arena = step->arena;
+    const RecipePackage *package = step->member->recipe;
+    const char *folder =
+        string_format(arena, "%s/%s-%s.dist-info", bundle_site(step->bundle, prefix),
+                      string_replace(arena, str_from(package->name), "-", "_"), package->version);
+    const char *text = string_format(arena, "Metadata-Version: 2.1\nName: %s\nVersion: %s\n",
+                                     package->name, package->version);
+    return folder_create(arena, folder, step->error) &&
+           file_write_scratch(path_join(arena, folder, "METADATA"), str_from(text), step->error);
+}
+
 static bool run_installer(BundleStep *step, const CommandSetting *setting)
 {
     Arena *arena = step->arena;
     const RecipePackage *package = step->member->recipe;
     const char *prefix = word_quote(arena, setting->values.installdir);
+    const char *build =
+        recipe_expand(arena, package->buildcmd ? package->buildcmd : "build", &setting->values);
+    if (package->is_dummy)
+        return install_dummy(step, setting->values.installdir);
+    if (package->use_pip && package->buildcmd) {
+        const char *text = string_format(arena, "%s %s %s", package->prebuildopts,
+                                         package->buildcmd, package->buildopts);
+        if (!step_run_shell(step, setting, "its buildcmd",
+                            recipe_expand(arena, text, &setting->values), 0))
+            return false;
+    }
     if (package->use_pip)
         return run_python_between(step, setting, "pip", package->preinstallopts,
                                   string_format(arena, PIP_INSTALL " --prefix=%s", prefix),
                                   package->installopts, install_source(step, setting));
     /* With --root, setuptools installs plain files, and neither an egg nor any dependency. */
     return run_python_between(step, setting, "setup.py build", package->prebuildopts,
-                              "setup.py build", package->buildopts, "") &&
+                              string_format(arena, "setup.py %s", build), package->buildopts, "") &&
            run_python_between(step, setting, "setup.py install", package->preinstallopts,
                               string_format(arena, "setup.py install --root=/ --prefix=%s", prefix),
                               package->installopts, "");
+}
+
+/* The stage may be further on, so what follows an earlier package's install is done again here. */
+static bool add_earlier(BundleStep *step, const BundleMember *earlier, Layer *layer)
+{
+    if (!layer_add(layer, earlier, step->error))
+        return false;
+    if (!member_changes_install(earlier))
+        return true;
+    Bundle holder = *step->bundle;
+    holder.arena = arena_child(step->arena);
+    CommandSetting setting =
+        step_setting(step, earlier, store_source(&holder, earlier), layer->prefix);
+    bool done = store_take_source(&holder, earlier, step->error) &&
+                step_after_install(step, earlier, &setting);
+    arena_release(holder.arena);
+    return done;
+}
+
+static bool open_layer(BundleStep *step, Layer *layer)
+{
+    *layer = layer_new(step->bundle, step->member);
+    for (size_t i = 0; i < step->member->horizon; i++) {
+        if (!add_earlier(step, &step->bundle->members.items[i], layer))
+            return false;
+    }
+    return layer_open(layer, step->error) && step_begin(step, STAGE_BUILD);
 }
 
 static bool attempt(BundleStep *step)
@@ -168,7 +201,7 @@ static bool attempt(BundleStep *step)
              bundle_title(bundle, step->index), member->horizon, step->index);
     tree_remove(member->entry);
     if (!prepare_source(step, source, &root) || !step_begin(step, STAGE_BUILD) ||
-        !layer_open(bundle, member, &layer, step->error))
+        !open_layer(step, &layer))
         return false;
     CommandSetting setting = step_setting(step, member, source, layer.prefix);
     if (!run_installer(step, &setting) || !layer_collect(&layer, step->error) ||

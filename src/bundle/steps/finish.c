@@ -3,6 +3,8 @@
 #include "bundle/steps/audit.h"
 #include "bundle/steps/work.h"
 #include "os/clock.h"
+#include "os/file_change.h"
+#include "os/path.h"
 #include "os/tree.h"
 
 static bool install(BundleStep *step)
@@ -14,8 +16,7 @@ static bool install(BundleStep *step)
            tree_copy(step->arena, store_files(bundle, member), bundle_stage(bundle), COPY_BYTES,
                      step->error) &&
            store_check_files(bundle, member, step->error) &&
-           step_run_commands(step, &setting, "one of its postinstallcmds",
-                             member->recipe->postinstallcmds, 0);
+           step_after_install(step, member, &setting);
 }
 
 bool step_import(BundleStep *step, const BundleMember *member)
@@ -57,14 +58,21 @@ static bool test_once(BundleStep *step)
     const Bundle *bundle = step->bundle;
     if (!store_tests_are_due(bundle, step->index))
         return true;
-    if (!step_begin(step, STAGE_TEST))
+    /* What tests write among the packages must not be published. It stays if they fail. */
+    const char *copy = path_join(step->arena, bundle->work, "tested");
+    tree_remove(copy);
+    if (!step_begin(step, STAGE_TEST) ||
+        !tree_copy(step->arena, bundle_stage(bundle), copy, COPY_BYTES, step->error))
         return false;
-    CommandSetting setting = step_staged_setting(step, step->member);
+    CommandSetting setting =
+        step_setting(step, step->member, store_source(bundle, step->member), copy);
     const char *command = recipe_expand(step->arena, step->member->recipe->test, &setting.values);
     uint64_t start = clock_milliseconds();
     bool passed = step_run_shell(step, &setting, "its test command", command, bundle->test_limit_s);
     step->status.test_ms = clock_milliseconds() - start;
     step->status.was_tested = true;
+    if (passed)
+        tree_remove(copy);
     return passed && store_put_mark(bundle, step->index, MARK_TESTED, step->error);
 }
 

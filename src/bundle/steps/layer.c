@@ -6,17 +6,28 @@
 #include "os/path.h"
 #include "os/tree.h"
 
-bool layer_open(const Bundle *bundle, const BundleMember *member, Layer *layer, Error *error)
+Layer layer_new(const Bundle *bundle, const BundleMember *member)
 {
-    Arena *arena = bundle->arena;
-    *layer = (Layer){bundle, member, path_join(arena, member->entry, "prefix")};
+    return (Layer){bundle, member, path_join(bundle->arena, member->entry, "prefix")};
+}
+
+bool layer_add(const Layer *layer, const BundleMember *earlier, Error *error)
+{
+    const Bundle *bundle = layer->bundle;
     /* A command that knows the prefix may write into a file there, and so through a hard link. */
-    CopyManner manner = member_sees_prefix(member) ? COPY_BYTES : COPY_AS_HARD_LINK;
-    for (size_t i = 0; i < member->horizon; i++) {
-        const char *files = store_files(bundle, &bundle->members.items[i]);
-        if (!tree_copy(arena, files, layer->prefix, manner, error))
-            return false;
-    }
+    bool may_be_written =
+        member_sees_prefix(layer->member) ||
+        VEC_ANY(other, bundle->members,
+                other >= earlier && other < bundle->members.items + layer->member->horizon &&
+                    member_changes_install(other));
+    return tree_copy(bundle->arena, store_files(bundle, earlier), layer->prefix,
+                     may_be_written ? COPY_BYTES : COPY_AS_HARD_LINK, error);
+}
+
+bool layer_open(Layer *layer, Error *error)
+{
+    const Bundle *bundle = layer->bundle;
+    Arena *arena = bundle->arena;
     if (!folder_create(arena, bundle_site(bundle, layer->prefix), error) ||
         !tree_list(arena, layer->prefix, &layer->entries, error))
         return false;

@@ -13,7 +13,10 @@ typedef struct {
     TreeEntries entries; /* The same, in order. */
 } Layer;
 
-bool layer_open(const Bundle *bundle, const BundleMember *member, Layer *layer, Error *error);
+Layer layer_new(const Bundle *bundle, const BundleMember *member);
+bool layer_add(const Layer *layer, const BundleMember *earlier, Error *error);
+/* Notes what is there, once all earlier packages are added. */
+bool layer_open(Layer *layer, Error *error);
 
 /* Moves what the build added to its prefix, or changed there, into the member's store_files(). */
 bool layer_collect(const Layer *layer, Error *error);

@@ -1,7 +1,7 @@
 /* The commands and checks that concern the whole bundle, once all of it is in the stage. */
 #include "bundle/steps/audit.h"
+#include "bundle/steps/easyblocks.h"
 #include "bundle/steps/layer.h"
-#include "bundle/steps/torchvision.h"
 #include "bundle/steps/work.h"
 #include "os/file.h"
 #include "os/path.h"
@@ -71,13 +71,13 @@ static bool check_sanity(BundleStep *step, const BundleMember *member, const Rec
 
 static bool check_member(BundleStep *step, const BundleMember *member)
 {
-    Strings trials = {0};
-    if (member->recipe->easyblock == EASYBLOCK_TORCHVISION)
-        trials = torchvision_trials(step->bundle);
-    if (VEC_ANY(program, trials,
-                !step_begin(step, STAGE_SANITY) ||
-                    !step_run_python(step, member, "the trial of its features", *program)))
-        return false;
+    FeatureTrials trials = easyblock_trials(step->bundle, member->recipe);
+    VEC_EACH (trial, trials) {
+        const char *what =
+            string_format(step->arena, "the trial of its %s support", trial->feature);
+        if (!step_begin(step, STAGE_SANITY) || !step_run_python(step, member, what, trial->program))
+            return false;
+    }
     return check_sanity(step, member, &member->recipe->sanity);
 }
 
@@ -97,11 +97,7 @@ bool step_seal(BundleStep *step)
     const Bundle *bundle = step->bundle;
     const Recipe *recipe = &bundle->recipe;
     step_restart_log(step);
-    CommandSetting setting = step_staged_setting(step, NULL);
-    if (!step_begin(step, STAGE_INSTALL) ||
-        !step_run_commands(step, &setting, "one of the postinstallcmds", recipe->postinstallcmds,
-                           0) ||
-        !import_postponed(step))
+    if (!step_begin(step, STAGE_INSTALL) || !step_after_all(step) || !import_postponed(step))
         return false;
     for (size_t i = 0; i < bundle->members.count; i++) {
         if (!bundle->members.items[i].is_built)

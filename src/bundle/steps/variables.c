@@ -1,7 +1,7 @@
 #include "bundle/steps/variables.h"
 
 #include "binary/loader/tree_files.h"
-#include "bundle/steps/torchvision.h"
+#include "bundle/steps/easyblocks.h"
 #include "formats/shell_words.h"
 #include "inputs/easybuild/prerequisites.h"
 #include "os/env.h"
@@ -10,7 +10,7 @@
 
 /* A name that ends in `*` stands for all that start so. */
 #define BUILD_VARIABLES \
-    "CC CXX FC F77 F90 AR LDSHARED CFLAGS CXXFLAGS CPPFLAGS FFLAGS FCFLAGS LDFLAGS LIBS CPATH " \
+    "CC CXX FC F77 F90 AR LDSHARED CFLAGS CXXFLAGS CPPFLAGS FFLAGS FCFLAGS F90FLAGS LDFLAGS LIBS CPATH " \
     "C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH PKG_CONFIG_PATH " \
     "CMAKE_PREFIX_PATH CMAKE_INCLUDE_PATH CMAKE_LIBRARY_PATH CUDA_HOME CUDA_PATH CUDA_ROOT " \
     "CUDACXX CUDAHOSTCXX NVCC_* ROCM_HOME ROCM_PATH HIP_PATH PYTORCH_ROCM_ARCH SOURCE_DATE_EPOCH"
@@ -184,8 +184,8 @@ Strings variables_for(const Bundle *bundle, const BundleMember *member, const Re
     /* A checkout that the work folder lies in must not lend a package its version. */
     VEC_PUSH(arena, &settings, string_format(arena, "GIT_CEILING_DIRECTORIES=%s", bundle->store));
     strings_add_all(arena, &settings, bundle->settings);
-    if (member && member->recipe->easyblock == EASYBLOCK_TORCHVISION)
-        strings_add_all(arena, &settings, torchvision_settings(bundle, member->recipe));
+    if (member)
+        strings_add_all(arena, &settings, easyblock_settings(bundle, member->recipe));
 
     Strings variables = variables_inherited(bundle);
     VEC_EACH (setting, settings)

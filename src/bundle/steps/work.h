@@ -54,6 +54,15 @@ bool step_run_python(BundleStep *step, const BundleMember *member, const char *w
 bool step_run_commands(BundleStep *step, const CommandSetting *setting, const char *what,
                        Strings commands, uint64_t limit_s);
 
+/* `values` fills in the folders of those that follow an install, and is NULL for the others. */
+bool step_apply_patches(BundleStep *step, const BundleMember *member, PatchTime time,
+                        const char *folder, const RecipeValues *values);
+/* The member's postinstallcmds and postinstallpatches, in the setting's `installdir`. */
+bool step_after_install(BundleStep *step, const BundleMember *member,
+                        const CommandSetting *setting);
+/* The recipe's own, in the stage. */
+bool step_after_all(BundleStep *step);
+
 bool step_survey(BundleStep *step);
 bool step_build(BundleStep *step);
 bool step_finish(BundleStep *step);

@@ -119,11 +119,12 @@ static const char *describe_rejection(Arena *arena, Str output)
     return NULL;
 }
 
-static bool run_patch(Arena *arena, const char *path, int level, const char *folder, Text *log,
-                      Error *error)
+static bool run_patch(Arena *arena, Strings options, const char *path, int level,
+                      const char *folder, Text *log, Error *error)
 {
     Strings command = {0};
     strings_add_words(arena, &command, "patch --batch --forward --get=0 --no-backup-if-mismatch");
+    strings_add_all(arena, &command, options);
     STRINGS_ADD(arena, &command, string_format(arena, "--strip=%d", level),
                 string_format(arena, "--directory=%s", folder),
                 string_format(arena, "--input=%s", path));
@@ -159,8 +160,8 @@ static bool decompress(Arena *arena, const char **path, const char *source, Erro
     return true;
 }
 
-static bool apply(Arena *arena, int level, const char *path, const char *source, const char *place,
-                  Text *log, Error *error)
+static bool apply(Arena *arena, const RecipePatch *patch, const char *path, const char *source,
+                  const char *place, Text *log, Error *error)
 {
     Str text;
     if (file_kind(place) != FILE_FOLDER)
@@ -169,13 +170,13 @@ static bool apply(Arena *arena, int level, const char *path, const char *source,
         !file_read(arena, path, TEXT_FILE_LIMIT, &text, error))
         return false;
     PatchedFiles files = read_headers(arena, text);
-    level = level >= 0 ? level : guess_level(arena, files, place);
+    int level = patch->level >= 0 ? patch->level : guess_level(arena, files, place);
     if (!check_names(arena, files.new_names, LARGER(level, 0), source, place, error))
         return false;
     if (level < 0)
         return error_set(error, "it names no file that the source has; if it is for this version, "
                                 "give its level as ('NAME.patch', 1)");
-    return run_patch(arena, path, level, place, log, error);
+    return run_patch(arena, patch->options, path, level, place, log, error);
 }
 
 /* As with cp, a place that is no folder is the copy's name. */
@@ -212,7 +213,7 @@ bool patch_apply(Arena *arena, const RecipePatch *patch, const char *path, const
     else if (patch->is_copy)
         done = copy(scratch, path, place, str_ends_with(str_from(subfolder), "/"), error);
     else
-        done = apply(scratch, patch->level, path, source, place, log, error);
+        done = apply(scratch, patch, path, source, place, log, error);
     arena_release(scratch);
     return done || error_wrap(error, "%s", patch->file.filename);
 }

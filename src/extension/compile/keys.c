@@ -46,8 +46,7 @@ static const char *without_torch_folder(const ExtensionPlan *plan, const char *w
                  : word;
 }
 
-/* Nodes that share a cache may have different CPUs. */
-static const char *cpu_features(Arena *arena)
+const char *cpu_features(Arena *arena)
 {
     Str text;
     if (!file_read(arena, "/proc/cpuinfo", TEXT_FILE_LIMIT, &text, NULL))

@@ -9,6 +9,9 @@ bool unit_make_key(CompileUnit *unit, Error *error);
 /* The part of that which is about the compiler, its flags, Python and torch. */
 void key_add_compilation(CacheKey *key, const CompileUnit *unit, Strings flags);
 
+/* For -march=native: nodes that share a cache may have different CPUs. May be NULL. */
+const char *cpu_features(Arena *arena);
+
 /* Needs the digest of every object. */
 CacheKey link_key(const ExtensionPlan *plan);
 

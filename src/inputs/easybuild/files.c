@@ -119,20 +119,53 @@ static void check_keys(RecipeReader *reader, const PyValue *dict, const char *wh
     }
 }
 
+static const RecipeCheckout *read_checkout(RecipeReader *reader, const PyValue *spec)
+{
+    const char *what = "git_config";
+    const PyValue *dict = reader_dict(reader, spec, what);
+    check_keys(reader, dict, what,
+               "url repo_name tag commit recursive recurse_submodules keep_git_dir clone_into",
+               "extra_config_params");
+    const PyValue *folder =
+        py_get(dict, py_is_given(py_get(dict, "clone_into")) ? "clone_into" : "repo_name");
+    const char *tag = reader_text(reader, py_get(dict, "tag"), what);
+    const char *commit = reader_text(reader, py_get(dict, "commit"), what);
+    const char *repository = reader_text(reader, py_get(dict, "repo_name"), what);
+    Str base = str_from(reader_text(reader, py_get(dict, "url"), what));
+    if (!base.len || !repository || !tag == !commit || (commit && commit[0] == '-'))
+        recipe_fail(reader, spec,
+                    "`git_config` needs 'url', 'repo_name', and either 'tag' or 'commit'");
+    if (reader->evaluator.failed)
+        return NULL;
+    str_take_suffix(&base, "/");
+    RecipeCheckout *checkout = ARENA_NEW(reader->arena, RecipeCheckout);
+    *checkout = (RecipeCheckout){
+        string_format(reader->arena, "%.*s/%s.git", STR_ARG(base), repository),
+        reader_name(reader, folder, what),
+        commit ? commit : string_format(reader->arena, "refs/tags/%s", tag),
+        reader_flag(reader, py_get(dict, "recursive"), what, false),
+        reader_late_list(reader, py_get(dict, "recurse_submodules"), what),
+        reader_flag(reader, py_get(dict, "keep_git_dir"), what, false),
+    };
+    return checkout;
+}
+
 void reader_source(RecipeReader *reader, const PyValue *spec, const PyValue *urls,
                    const PyValue *checksums, RecipePackage *package)
 {
     bool is_dict = spec->kind == PY_DICT;
     const PyValue *dict = reader_dict(reader, is_dict ? spec : NULL, "sources");
     check_keys(reader, dict, "sources",
-               "filename download_filename extract_cmd source_urls alt_location", "git_config");
+               "filename download_filename extract_cmd source_urls alt_location git_config", "");
     RecipeSource source = {
         read_file(reader, spec, is_dict ? py_get(dict, "filename") : spec, "sources")};
     source.extract_cmd = reader_late(reader, py_get(dict, "extract_cmd"), "extract_cmd");
     RecipeFile *file = &source.file;
     const PyValue *own_urls = py_get(dict, "source_urls");
     const PyValue *repository = py_get(dict, "git_config");
-    if (file->urls.count == 0 && !(repository && py_is_true(repository))) {
+    if (repository && py_is_true(repository)) {
+        source.checkout = read_checkout(reader, repository);
+    } else if (file->urls.count == 0) {
         const char *other_name =
             reader_text(reader, py_get(dict, "download_filename"), "download_filename");
         file->download_filename = other_name && *other_name ? other_name : file->filename;
@@ -157,20 +190,34 @@ static void read_subfolder(RecipeReader *reader, const PyValue *subfolder, Recip
     if (!py_is_given(subfolder))
         return;
     patch->subfolder = reader_late(reader, subfolder, "patches");
-    if (str_contains(str_from(patch->subfolder), "%(") || patch->subfolder[0] == '/')
+    if ((patch->time == PATCH_SOURCE && str_contains(str_from(patch->subfolder), "%(")) ||
+        patch->subfolder[0] == '/')
         reader_unsupported(reader, "patches", subfolder->span,
                            "a patch's folder must be relative to the source");
 }
 
+/* Others could make `patch` write outside its folder. */
+static void read_patch_options(RecipeReader *reader, const PyValue *options, RecipePatch *patch)
+{
+    if (!py_is_given(options))
+        return;
+    strings_add_words(reader->arena, &patch->options, reader_text(reader, options, "opts"));
+    if (!VEC_ALL(word, patch->options,
+                 str_in_list(str_from(*word), "--binary -l --ignore-whitespace", ' ')))
+        reader_unsupported(reader, "opts", options->span,
+                           "only --binary and --ignore-whitespace are implemented");
+}
+
 /* A name; a name with a level or a folder; or a dict. */
-static RecipePatch read_patch(RecipeReader *reader, const PyValue *spec)
+static RecipePatch read_patch(RecipeReader *reader, const PyValue *spec, PatchTime time)
 {
     bool is_pair = py_is_sequence(spec) && spec->items.count == 2;
     bool is_dict = spec->kind == PY_DICT;
     const PyValue *dict = reader_dict(reader, is_dict ? spec : NULL, "patches");
-    check_keys(reader, dict, "patches", "name level sourcepath copy alt_location", "opts");
+    check_keys(reader, dict, "patches", "name level sourcepath copy alt_location opts", "");
     const PyValue *name = is_dict ? py_get(dict, "name") : is_pair ? spec->items.items[0] : spec;
-    RecipePatch patch = {read_file(reader, spec, name, "patches"), -1};
+    RecipePatch patch = {read_file(reader, spec, name, "patches"), -1, .time = time};
+    read_patch_options(reader, py_get(dict, "opts"), &patch);
     Str filename = str_from(patch.file.filename);
     const PyValue *second = is_pair ? spec->items.items[1] : NULL;
     if (second && second->kind == PY_STRING) {
@@ -187,18 +234,18 @@ static RecipePatch read_patch(RecipeReader *reader, const PyValue *spec)
     return patch;
 }
 
-void reader_patches(RecipeReader *reader, const PyValue *specs, const PyValue *checksums,
-                    RecipePackage *package)
+void reader_patches(RecipeReader *reader, const PyValue *specs, PatchTime time,
+                    const PyValue *checksums, size_t first_checksum, RecipePackage *package)
 {
     PyValues items = reader_list(reader, specs, "patches");
     reader->patch_count += items.count;
     if (reader->patch_count > RECIPE_LIST_LIMIT)
         recipe_fail(reader, specs, "a recipe may have at most %d patches", RECIPE_LIST_LIMIT);
     for (size_t i = 0; i < items.count && !reader->evaluator.failed; i++) {
-        RecipePatch patch = read_patch(reader, items.items[i]);
+        RecipePatch patch = read_patch(reader, items.items[i], time);
         if (patch.file.urls.count == 0)
             add_addresses(reader, &patch.file, reader->fallback_urls, false);
-        reader_checksum(reader, checksums, package->patches.count + 1, &patch.file);
+        reader_checksum(reader, checksums, first_checksum + i, &patch.file);
         VEC_PUSH(reader->arena, &package->patches, patch);
     }
 }

@@ -5,13 +5,16 @@
 #define OF_RECIPE \
     "name version versionprefix versionsuffix homepage description toolchain dependencies " \
     "builddependencies source_deps exts_list exts_default_options cuda_compute_capabilities " \
-    "moduleclass modextravars modextrapaths modloadmsg bitbucket_account"
-#define OF_PACKAGE "sources source_tmpl nosource checksums patches modulename start_dir"
-#define OF_EITHER "easyblock postinstallcmds sanity_check_paths sanity_check_commands"
+    "moduleclass modextravars modextrapaths modloadmsg bitbucket_account toolchainopts " \
+    "req_py_majver req_py_minver max_py_majver max_py_minver modluafooter modtclfooter"
+#define OF_PACKAGE "sources source_tmpl nosource patches modulename start_dir"
+#define OF_EITHER \
+    "easyblock postinstallcmds sanity_check_paths sanity_check_commands checksums " \
+    "postinstallpatches fix_python_shebang_for click_autocomplete_bins"
 #define INHERITED \
     "source_urls github_account use_pip prebuildopts buildopts preinstallopts installopts " \
     "install_src use_pip_extras unpack_sources runtest pretestopts testopts testinstall " \
-    "sanity_pip_check maxparallel"
+    "sanity_pip_check maxparallel buildcmd dummy_package"
 
 /* Documentation, EasyBuild's own housekeeping, and guards against what cannot happen here. */
 #define WITHOUT_EFFECT \
@@ -24,22 +27,22 @@
     "sanity_check_pip_list site_contacts skip_mod_files_sanity_check software_license " \
     "software_license_urls upstream_contacts usage whatis"
 /* EasyBuild discards these at the top of a bundle. */
-#define WITHOUT_EFFECT_ON_RECIPE "checksums start_dir exts_filter"
+#define WITHOUT_EFFECT_ON_RECIPE "start_dir exts_filter"
+/* Checks that are not made, and messages. */
+#define ONLY_WARNED_OF \
+    "banned_linked_shared_libs cuda_sanity_ignore_files modunloadmsg " \
+    "required_linked_shared_libs sanity_check_all_components sanity_check_components"
 
 /* Not implemented, and harmless while they keep their default. */
 #define UNLESS_FALSE \
     "allow_append_abs_path allow_prepend_abs_path altroot altversion amdgcn_capabilities " \
-    "banned_linked_shared_libs bin_lib_subdirs block buildcmd buildininstalldir " \
-    "click_autocomplete_bins components crates cuda_sanity_ignore_files data_sources " \
-    "dontcreateinstalldir dummy_package exts_classmap exts_filter fix_bash_shebang_for " \
-    "fix_perl_shebang_for fix_python_shebang_for group hidden install_target " \
-    "keeppreviousinstall key license_file license_server license_server_port max_py_majver " \
-    "max_py_minver modaliases modaltsoftname moddependpaths modextrapaths_append modluafooter " \
-    "modtclfooter module_depends_on module_only module_search_path_headers moduleforceunload " \
-    "moduleloadnoconflict modunloadmsg multi_deps onlytcmod postinstallpatches " \
-    "recursive_module_unload req_py_majver req_py_minver required_linked_shared_libs " \
-    "sanity_check_all_components sanity_check_components skip skipsteps stop tests " \
-    "toolchainopts ulimit unpack_options unversioned_packages unwanted_env_vars " \
+    "bin_lib_subdirs block buildininstalldir components crates data_sources " \
+    "dontcreateinstalldir exts_classmap exts_filter fix_bash_shebang_for fix_perl_shebang_for " \
+    "group hidden install_target keeppreviousinstall key license_file license_server " \
+    "license_server_port modaliases modaltsoftname moddependpaths modextrapaths_append " \
+    "module_depends_on module_only module_search_path_headers " \
+    "moduleforceunload moduleloadnoconflict multi_deps onlytcmod recursive_module_unload skip " \
+    "skipsteps stop tests ulimit unpack_options unversioned_packages unwanted_env_vars " \
     "use_pip_editable use_pip_for_deps use_pip_requirement zipped_egg"
 #define UNLESS_TRUE \
     "include_modpath_extensions keepsymlinks multi_deps_load_default pip_no_build_isolation"
@@ -85,18 +88,12 @@ static Str usual_name(Arena *arena, Str name)
     return str_in_list(name, WITH_UNDERSCORES, ' ') ? without_underscores(arena, name) : name;
 }
 
-/* Python's extensions are always position-independent, and pip's scripts name their Python. */
 static bool asks_for_the_usual(Str name, const PyValue *value)
 {
     if (str_in_list(name, UNLESS_TRUE, ' '))
         return py_is_true(value);
     if (str_is(name, "install_target"))
         return str_is(value->text, "install");
-    if (str_is(name, "toolchainopts") && value->kind == PY_DICT)
-        return value->items.count == (py_get(value, "pic") ? 1 : 0);
-    if (str_is(name, "fix_python_shebang_for") && py_is_sequence(value)) {
-        return VEC_ALL(pattern, value->items, str_starts_with((*pattern)->text, "bin/"));
-    }
     return !py_is_true(value);
 }
 
@@ -107,7 +104,7 @@ typedef struct {
     bool may_be_local; /* A variable that the recipe reads, rather than a parameter. */
 } ParameterSetting;
 
-static const char *objection(Arena *arena, ParameterSetting setting, Str name, bool of_package)
+static const char *objection(ParameterSetting setting, Str name, bool of_package)
 {
     if (str_in_list(name, WITHOUT_EFFECT, ' ') ||
         (!of_package && str_in_list(name, WITHOUT_EFFECT_ON_RECIPE, ' ')))
@@ -118,19 +115,31 @@ static const char *objection(Arena *arena, ParameterSetting setting, Str name, b
         return "it is implemented only for the whole recipe";
     if (!of_package && str_in_list(name, "sources patches", ' '))
         return py_is_true(setting.value) ? "a bundle has these only in `exts_list`" : NULL;
-    if (setting.may_be_local)
+    return !setting.may_be_local && str_in_list(name, OF_PACKAGE, ' ')
+               ? "it belongs to a package, or in `exts_default_options`"
+               : NULL;
+}
+
+static const char *reason_to_ignore(Arena *arena, ParameterSetting setting, Str name)
+{
+    if (str_in_list(name, ONLY_WARNED_OF, ' '))
+        return py_is_true(setting.value) ? "it is not implemented, and changes no package" : NULL;
+    if (setting.may_be_local ||
+        str_in_list(name,
+                    WITHOUT_EFFECT " " WITHOUT_EFFECT_ON_RECIPE " " UNLESS_FALSE " " UNLESS_TRUE
+                                   " " IMPLEMENTED,
+                    ' '))
         return NULL;
-    if (str_in_list(name, OF_PACKAGE, ' '))
-        return "it belongs to a package, or in `exts_default_options`";
-    return string_format(arena, "it is not a parameter of a PythonBundle%s",
+    return string_format(arena, "it is not a parameter here, so EasyBuild ignores it too%s",
                          suggest_from_list(arena, name, IMPLEMENTED, ' '));
 }
 
 static void take(RecipeReader *reader, ParameterSetting setting, Map *kept)
 {
     bool of_package = kept != &reader->parameters;
-    const char *implemented =
-        of_package ? OF_PACKAGE " " OF_EITHER " " INHERITED : OF_RECIPE " " OF_EITHER " " INHERITED;
+    const char *implemented = of_package               ? OF_PACKAGE " " OF_EITHER " " INHERITED
+                              : reader->is_one_package ? IMPLEMENTED " options"
+                                                       : OF_RECIPE " " OF_EITHER " " INHERITED;
     Str name = str_from(setting.name);
     if (!spend_steps(&reader->evaluator,
                      STEPS_PER_PARAMETER + name.len + setting.value->items.count))
@@ -141,16 +150,18 @@ static void take(RecipeReader *reader, ParameterSetting setting, Map *kept)
         map_put(reader->arena, kept, name, setting.value);
         return;
     }
-    const char *reason = objection(reader->arena, setting, name, of_package);
-    if (!reason)
-        return;
-    reader_unsupported(reader, setting.name, setting.span, reason);
-    map_put(reader->arena, kept, name,
-            setting.value); /* The plan may still have to allow for it. */
+    const char *reason = objection(setting, name, of_package);
+    if (reason)
+        reader_unsupported(reader, setting.name, setting.span, reason);
+    else if ((reason = reason_to_ignore(reader->arena, setting, name)))
+        reader_ignore(reader, setting.name, setting.span, reason);
 }
 
 void parameters_take_variables(RecipeReader *reader, EasyconfigVariables variables)
 {
+    reader->is_one_package = !VEC_ANY(variable, variables,
+                                      string_equal(variable->name, "easyblock") &&
+                                          str_ends_with(variable->value->text, "PythonBundle"));
     VEC_EACH (variable, variables) {
         Str name = str_from(variable->name);
         if (name.len > 1 && name.ptr[0] != '_' && !str_starts_with(name, "local_"))
@@ -171,7 +182,7 @@ void parameters_take_options(RecipeReader *reader, const PyValue *dict, Map *opt
 
 void parameters_inherit(RecipeReader *reader, Map *options)
 {
-    for (Str names = STR(INHERITED " dummy_package"), name; str_split(&names, ' ', &name);) {
+    for (Str names = STR(INHERITED), name; str_split(&names, ' ', &name);) {
         const PyValue *value = map_get(&reader->parameters, name);
         if (value)
             map_put(reader->arena, options, name, value);

@@ -22,9 +22,9 @@ const char *easybuild_variable(Arena *arena, const char *prefix, const char *nam
         if (*c == '+' || *c == '-')
             text_add(&text, *c == '+' ? "PLUS" : "MIN");
         else if (is_alphanumeric(*c) || *c == '_')
-            text_add_char(&text, (char)(is_letter(*c) ? to_lower(*c) - 'a' + 'A' : *c));
+            text_add_char(&text, *c);
     }
-    return text_string(&text);
+    return str_upper(arena, text_str(&text));
 }
 
 /* "NAME", "NAME/VERSION", or either below a folder such as a module class. */

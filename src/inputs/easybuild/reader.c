@@ -19,16 +19,27 @@ Place reader_place(const RecipeReader *reader, const PyValue *value)
     return (Place){reader->recipe->source, value->span};
 }
 
-void reader_unsupported(RecipeReader *reader, const char *parameter, Span span, const char *reason)
+static void add_once(RecipeReader *reader, RecipeUnsupporteds *list, const char *parameter,
+                     Span span, const char *reason)
 {
-    Recipe *recipe = reader->recipe;
-    if (!spend_steps(&reader->evaluator, recipe->unsupported.count))
+    if (!spend_steps(&reader->evaluator, list->count))
         return;
-    if (VEC_ANY(known, recipe->unsupported,
+    if (VEC_ANY(known, *list,
                 known->place.span.start == span.start && string_equal(known->parameter, parameter)))
         return;
-    VEC_PUSH(reader->arena, &recipe->unsupported,
-             (RecipeUnsupported){parameter, reader->package, reason, {recipe->source, span}});
+    VEC_PUSH(
+        reader->arena, list,
+        (RecipeUnsupported){parameter, reader->package, reason, {reader->recipe->source, span}});
+}
+
+void reader_unsupported(RecipeReader *reader, const char *parameter, Span span, const char *reason)
+{
+    add_once(reader, &reader->recipe->unsupported, parameter, span, reason);
+}
+
+void reader_ignore(RecipeReader *reader, const char *parameter, Span span, const char *reason)
+{
+    add_once(reader, &reader->recipe->ignored, parameter, span, reason);
 }
 
 Str without_underscores(Arena *arena, Str name)

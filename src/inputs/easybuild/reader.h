@@ -5,6 +5,7 @@
 #include "formats/easyconfig/evaluator.h"
 #include "inputs/easybuild/recipe.h"
 
+#define MPI_LAUNCHER "mpirun -n 1"
 #define FILE_NAME_LIMIT 255 /* As in Linux. */
 
 /* What templates stand for. A value may hold templates of its own. */
@@ -19,6 +20,7 @@ typedef struct {
     Recipe *recipe;
     Map parameters; /* PyValues of the whole recipe, by their usual names. */
     Templates recipe_templates;
+    bool is_one_package; /* The recipe's parameters are also that package's options. */
     size_t patch_count;
     Strings fallback_urls; /* The recipe's own `source_urls`, which are tried for every file. */
 
@@ -33,6 +35,7 @@ PRINTF_LIKE(3, 4)
 void recipe_fail(RecipeReader *reader, const PyValue *value, const char *format, ...);
 Place reader_place(const RecipeReader *reader, const PyValue *value);
 void reader_unsupported(RecipeReader *reader, const char *parameter, Span span, const char *reason);
+void reader_ignore(RecipeReader *reader, const char *parameter, Span span, const char *reason);
 
 Str without_underscores(Arena *arena, Str name);
 
@@ -95,8 +98,13 @@ void reader_checksum(RecipeReader *reader, const PyValue *checksums, size_t inde
 Strings reader_urls(RecipeReader *reader, const PyValue *value);
 void reader_source(RecipeReader *reader, const PyValue *spec, const PyValue *urls,
                    const PyValue *checksums, RecipePackage *package);
-void reader_patches(RecipeReader *reader, const PyValue *specs, const PyValue *checksums,
-                    RecipePackage *package);
+/* `first_checksum` is the index of the first one's. */
+void reader_patches(RecipeReader *reader, const PyValue *specs, PatchTime time,
+                    const PyValue *checksums, size_t first_checksum, RecipePackage *package);
+
+/* compilers.c */
+
+void reader_compilers(RecipeReader *reader);
 
 /* dependencies.c and packages.c */
 
@@ -104,5 +112,7 @@ void reader_dependencies(RecipeReader *reader, const char *toolchain_suffix);
 /* "-foss-2023a", or "" for SYSTEM. */
 const char *reader_toolchain(RecipeReader *reader);
 void reader_packages(RecipeReader *reader);
+/* For a package of this name and `easyblock`, which may be NULL. */
+Easyblock easyblock_of(const char *name, const char *easyblock);
 /* Lowers the recipe's limit to `value`, if that is one. */
 void reader_parallel(RecipeReader *reader, const PyValue *value);

@@ -2,6 +2,9 @@
 #include "os/file.h"
 #include "os/system.h"
 
+#define SUPPORTED_EASYBLOCKS \
+    "PythonBundle, PythonPackage, EB_torchvision and EB_netcdf4_minus_python"
+
 static const char *text_or(RecipeReader *reader, const char *name, const char *usual)
 {
     const char *text = reader_text(reader, reader_parameter(reader, name), name);
@@ -50,14 +53,18 @@ static void read_easyblock(RecipeReader *reader)
 {
     const PyValue *value = reader_parameter(reader, "easyblock");
     const char *easyblock = reader_text(reader, value, "easyblock");
-    if (!easyblock)
-        recipe_fail(
-            reader, NULL,
-            "only recipes with easyblock = 'PythonBundle' are supported, and this has no easyblock");
-    else if (!str_ends_with(str_from(easyblock), "PythonBundle"))
-        recipe_fail(reader, value, "only the easyblock PythonBundle is supported, not %s",
+    const PyValue *name = reader_parameter(reader, "name");
+    Easyblock own = easyblock_of(name ? name->text.ptr : NULL, easyblock);
+    if (reader->is_one_package && !easyblock &&
+        (own == EASYBLOCK_OTHER || own == EASYBLOCK_PYTHON_PACKAGE))
+        recipe_fail(reader, NULL,
+                    "only the easyblocks " SUPPORTED_EASYBLOCKS
+                    " are supported, and this has no easyblock");
+    else if (reader->is_one_package && own == EASYBLOCK_OTHER)
+        recipe_fail(reader, value,
+                    "only the easyblocks " SUPPORTED_EASYBLOCKS " are supported, not %s",
                     easyblock);
-    else if (!string_equal(easyblock, "PythonBundle"))
+    else if (!reader->is_one_package && !string_equal(easyblock, "PythonBundle"))
         reader_unsupported(
             reader, "easyblock", value->span,
             string_format(reader->arena, "the easyblock %s is not implemented", easyblock));
@@ -126,6 +133,27 @@ static void read_module(RecipeReader *reader)
     recipe->modextravars = read_variables(reader, "modextravars");
     recipe->modextrapaths = read_variables(reader, "modextrapaths");
     recipe->modloadmsg = reader_late(reader, reader_parameter(reader, "modloadmsg"), "modloadmsg");
+    recipe->modluafooter =
+        reader_late(reader, reader_parameter(reader, "modluafooter"), "modluafooter");
+    recipe->modtclfooter =
+        reader_late(reader, reader_parameter(reader, "modtclfooter"), "modtclfooter");
+}
+
+/* They choose among the system's Pythons, so a dependency on Python overrides them. */
+static Dotted read_python_bound(RecipeReader *reader, const char *of_major, const char *of_minor)
+{
+    const char *names[] = {of_major, of_minor};
+    Dotted bound = {0};
+    for (size_t i = 0; i < COUNT_OF(names) && !recipe_dependency(reader->recipe, "Python"); i++) {
+        const PyValue *value = reader_parameter(reader, names[i]);
+        if (!py_is_given(value))
+            break;
+        uint64_t number = (uint64_t)value->number;
+        if ((value->kind != PY_INT && !str_to_number(value->text, &number)) || number > UINT8_MAX)
+            recipe_fail(reader, value, "`%s` takes a number", names[i]);
+        bound.part[bound.count++] = (uint8_t)number;
+    }
+    return bound;
 }
 
 static int by_place(const void *a, const void *b)
@@ -148,6 +176,9 @@ bool recipe_parse(Arena *arena, const Source *source, Recipe *recipe, Error *err
     reader.evaluator.at = (Span){0};
     read_identity(&reader);
     read_archs(&reader);
+    reader_compilers(&reader);
+    recipe->oldest_python = read_python_bound(&reader, "req_py_majver", "req_py_minver");
+    recipe->newest_python = read_python_bound(&reader, "max_py_majver", "max_py_minver");
     reader_parallel(&reader, reader_parameter(&reader, "maxparallel"));
     reader.fallback_urls = reader_urls(&reader, reader_parameter(&reader, "source_urls"));
     recipe->sanity_pip_check = reader_flag(&reader, reader_parameter(&reader, "sanity_pip_check"),
@@ -160,6 +191,7 @@ bool recipe_parse(Arena *arena, const Source *source, Recipe *recipe, Error *err
         reader_late_list(&reader, reader_parameter(&reader, "postinstallcmds"), "postinstallcmds");
     read_module(&reader);
     VEC_SORT(&recipe->unsupported, by_place);
+    VEC_SORT(&recipe->ignored, by_place);
     return !reader.evaluator.failed;
 }
 

@@ -1,4 +1,4 @@
-/* An EasyBuild PythonBundle easyconfig, read into what is to be fetched, built and tested.
+/* An EasyBuild easyconfig of Python packages, read into what is to be fetched, built and tested.
  *
  * Defaults, `exts_default_options` and templates are already applied, except for the templates
  * that only a build knows. Those stay as they were written, such as "%(installdir)s", in the
@@ -30,8 +30,21 @@ typedef struct {
     Place place;
 } RecipeFile;
 
+/* `git_config`: the file is an archive of this checkout. */
+typedef struct {
+    const char *url;
+    const char *folder; /* The archive's one folder. */
+    const char *ref;
+    bool is_recursive;
+    Strings submodules;
+    bool keeps_git_folder;
+} RecipeCheckout;
+
+typedef enum { PATCH_SOURCE, PATCH_AFTER_PACKAGE, PATCH_AFTER_ALL } PatchTime;
+
 typedef struct {
     RecipeFile file;
+    const RecipeCheckout *checkout; /* Or NULL. */
     const char *extract_cmd; /* Shell, late; "%s" stands for the archive. NULL to go by the name. */
 } RecipeSource;
 
@@ -40,6 +53,8 @@ typedef struct {
     int level;             /* For `patch -p`; -1 to work it out from the files that it names. */
     const char *subfolder; /* Of the unpacked source, to apply it in or copy it to; or NULL. */
     bool is_copy;          /* It is no patch, but a file to copy to `subfolder`. */
+    Strings options;       /* For `patch`. */
+    PatchTime time;        /* After an install, `subfolder` is late and of the prefix. */
 } RecipePatch;
 
 /* Any one of these must exist. Late; relative to the prefix. */
@@ -55,6 +70,9 @@ typedef enum {
     EASYBLOCK_PYTHON_PACKAGE,
     EASYBLOCK_TORCHVISION,
     EASYBLOCK_OTHER, /* It is then also among the recipe's unsupported parameters. */
+    EASYBLOCK_TORCHAUDIO,
+    EASYBLOCK_TORCHTEXT,
+    EASYBLOCK_NETCDF4,
 } Easyblock;
 
 typedef struct {
@@ -72,6 +90,8 @@ typedef struct {
      * "PREBUILDOPTS python setup.py build BUILDOPTS", then
      * "PREINSTALLOPTS python setup.py install ... INSTALLOPTS". */
     bool use_pip;
+    bool is_dummy;            /* Only its metadata is installed. */
+    const char *buildcmd;     /* Shell, late; or NULL. It stands for "build", or runs before pip. */
     const char *prebuildopts; /* These four: shell, late; "" if not given. */
     const char *buildopts;
     const char *preinstallopts;
@@ -108,6 +128,22 @@ typedef struct {
     Place place;
 } RecipeUnsupported;
 
+typedef VEC(RecipeUnsupported) RecipeUnsupporteds;
+
+/* What the toolchain and `toolchainopts` ask of compilers. All is empty unless they are GCC's. */
+typedef struct {
+    bool is_gcc;
+    bool uses_mpi;
+    Strings optimization;
+    bool refuses_optarch;
+    const char *optarch; /* "native", "GENERIC" or flags; NULL if the recipe does not ask. */
+    Strings precision;
+    Strings common;
+    Strings of_c; /* And of C++. */
+    Strings of_fortran;
+    Strings extras; /* "CFLAGS=-fpermissive" */
+} RecipeCompilers;
+
 typedef struct {
     const char *name;
     const char *value; /* Late. */
@@ -131,16 +167,25 @@ typedef struct Recipe {
     Place archs_place;
     unsigned max_parallel; /* `parallel` or `maxparallel`; 0 for no limit. */
 
+    RecipeCompilers compilers;
+    Dotted oldest_python; /* Either may be unknown, or a major alone. */
+    Dotted newest_python;
+
     bool sanity_pip_check;
     RecipeSanity sanity;
     Strings postinstallcmds; /* Shell, late; run after the last package. */
+    Strings scripts;         /* Late: patterns of files that are to start with the Python. */
+    Strings click_programs;  /* The module sets up their completion. */
 
     RecipeVariables modextravars;
     RecipeVariables
-        modextrapaths;      /* To prepend, in turn; relative to the prefix unless absolute. */
-    const char *modloadmsg; /* Late; or NULL. */
+        modextrapaths;        /* To prepend, in turn; relative to the prefix unless absolute. */
+    const char *modloadmsg;   /* Late; or NULL. */
+    const char *modluafooter; /* These two: code, late; or NULL. */
+    const char *modtclfooter;
 
-    VEC(RecipeUnsupported) unsupported;
+    RecipeUnsupporteds unsupported;
+    RecipeUnsupporteds ignored; /* These cannot change what is installed. */
 } Recipe;
 
 /* Whether `path` is named like an easyconfig. */
@@ -156,6 +201,9 @@ bool variable_name_is_valid(Str name);
 bool recipe_parse(Arena *arena, const Source *source, Recipe *recipe, Error *error);
 
 bool recipe_load(Arena *arena, const char *path, Recipe *recipe, Error *error);
+
+/* "NAME=value" for the compilers and their flags. `optarch` is the user's, or NULL. */
+Strings recipe_compiler_settings(Arena *arena, const Recipe *recipe, const char *optarch);
 
 /* Whatever its letter case; NULL if the recipe does not depend on it. */
 const RecipeDependency *recipe_dependency(const Recipe *recipe, const char *name);
