@@ -36,8 +36,13 @@ static void print_package(Printer *out, const RecipePackage *package, const Reci
     Arena *arena = out->text.arena;
     print_newline(out);
     print_line(out, STYLE_ACCENT, " %s %s", package->name, package->version);
-    VEC_EACH (source, package->sources)
+    VEC_EACH (source, package->sources) {
         print_file(out, "source", &source->file);
+        if (source->checkout)
+            print_field(out, "from",
+                        string_format(out->text.arena, "%s at %s", source->checkout->url,
+                                      source->checkout->ref));
+    }
     VEC_EACH (patch, package->patches)
         print_file(out, patch->is_copy ? "copy" : "patch", &patch->file);
     if (*package->preinstallopts || *package->installopts || !package->use_pip) {

@@ -32,6 +32,10 @@ static void put_files(JsonWriter *json, const RecipePackage *package)
         json_begin_object(json, NULL);
         put_file(json, &source->file);
         json_put_string(json, "download_filename", source->file.download_filename);
+        if (source->checkout) {
+            json_put_string(json, "git_url", source->checkout->url);
+            json_put_string(json, "git_ref", source->checkout->ref);
+        }
         json_end_object(json);
     }
     json_end_array(json);
@@ -45,6 +49,9 @@ static void put_files(JsonWriter *json, const RecipePackage *package)
             json_put_number(json, "level", (uint64_t)patch->level);
         json_put_string(json, "folder", patch->subfolder);
         json_put_bool(json, "copy", patch->is_copy);
+        if (patch->time != PATCH_SOURCE)
+            json_put_string(json, "after_install_of",
+                            patch->time == PATCH_AFTER_ALL ? "all" : "package");
         json_end_object(json);
     }
     json_end_array(json);
@@ -57,6 +64,8 @@ static void put_package(PlanWriter *writer, const RecipePackage *package)
     json_put_string(json, "name", package->name);
     json_put_string(json, "version", package->version);
     put_files(json, package);
+    if (package->is_dummy)
+        json_put_bool(json, "dummy", true);
     json_put_bool(json, "use_pip", package->use_pip);
     put_late(writer, "preinstallopts", package->preinstallopts);
     put_late(writer, "installopts", package->installopts);

@@ -20,6 +20,6 @@ def test_nearly_all_are_read_and_none_is_misread():
             supported += not run.json["unsupported"]
     print(f"{len(answers)} recipes; {supported} with no unsupported parameter; refused: {refused}")
     assert len(answers) > 2000
-    assert supported >= 2200
     assert not misread, "\n".join(f"{name}: {found}" for name, found in misread.items())
     assert len(refused) <= 0.02 * len(answers)
+    assert supported >= 2200

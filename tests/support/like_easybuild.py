@@ -80,7 +80,11 @@ def our_file(file, *keys):
 def package_differences(ours, theirs, is_supported):
     found = {
         "sources": [our_file(source, "download_filename") for source in ours["sources"]],
-        "patches": [our_file(patch, "level") for patch in ours["patches"]],
+        "patches": [
+            our_file(patch, "level")
+            for patch in ours["patches"]
+            if patch.get("after_install_of") != "all"
+        ],
     }
     sources = [dict(source) for source in theirs["sources"]]
     wanted = theirs | {"sources": sources}
@@ -92,7 +96,11 @@ def package_differences(ours, theirs, is_supported):
             urls = [source["filename"]]
             source["filename"] = source["download_filename"] = urls[0].rpartition("/")[2]
         # The recipe's own `source_urls` follow, for every file.
-        if is_supported and [url for url in own["urls"] if url in urls] != urls:
+        if (
+            is_supported
+            and "git_url" not in own
+            and [url for url in own["urls"] if url in urls] != urls
+        ):
             yield f"urls: {own['urls']}, not {urls}"
     keys = ["name", "version", "sources", "patches", "test"]
     if theirs["easyblock"] in ("PythonPackage", "EB_torchvision"):
@@ -101,6 +109,8 @@ def package_differences(ours, theirs, is_supported):
         keys = [*keys[:-1], "imports", "preinstallopts"]  # It chooses its test only as it runs.
     elif is_supported:
         yield f"the easyblock {theirs['easyblock']} is not listed as unsupported"
+    if ours.get("dummy"):
+        keys.remove("imports")  # EasyBuild keeps the name, and does not import it.
     for key in keys:
         if (ours | found)[key] != wanted[key]:
             yield f"{key}: {(ours | found)[key]!r}, not {wanted[key]!r}"
