@@ -3,6 +3,7 @@
 from bench.measure import Command, peak_bytes, report, report_speedup, seconds
 from support.environments import current_torch
 from support.paths import EXECUTABLE
+from support.windows import TORCH, windows_packages
 
 MOST_BYTES = 200e6
 
@@ -16,3 +17,7 @@ def run() -> None:
         # The resident size includes the mapped pages of libraries, so the heap is smaller still.
         peak = peak_bytes(check)
         report(f"memory for {target}", f"{peak / 1e6:.0f} MB resident", "200 MB", peak < MOST_BYTES)
+
+    on_windows = seconds([EXECUTABLE, "check", windows_packages("torch", *TORCH)])
+    on_linux = seconds([EXECUTABLE, "check", prefix, "--target=linux-x86_64"])
+    report_speedup("check of Windows's wheels", on_windows, "Linux's", on_linux, 1)

@@ -61,7 +61,7 @@ void fuzz(Arena *arena, Str input)
     slurm_nodes_parse(arena, input);
     try_sheets(arena, input);
     try_hostlist(arena, input);
-    ImportStatements imports = python_source_imports(arena, input);
+    ImportStatements imports = python_source_imports(arena, input, true);
     VEC_EACH (import, imports) {
         for (Str name; python_next_name(&import->names, &name);)
             touch(str_copy(arena, name));

@@ -115,10 +115,10 @@ static void read_module(ImportWalk *walk, const Module *module)
     if (!file)
         return;
     Str source = distribution_source(walk->arena, walk->files, walk->package, file);
-    walk->imports->loads_libraries =
-        walk->imports->loads_libraries || python_loads_libraries(source);
+    bool loads_libraries = python_loads_libraries(source);
+    walk->imports->loads_libraries |= loads_libraries;
     walk->imports->shares_symbols |= str_contains(source, "RTLD_GLOBAL");
-    ImportStatements statements = python_source_imports(walk->arena, source);
+    ImportStatements statements = python_source_imports(walk->arena, source, loads_libraries);
     VEC_EACH (statement, statements) {
         Reach reach = statement->optional ? REACH_OPTIONAL : module->reach;
         if (!statement->is_library)

@@ -89,6 +89,18 @@ static const uint8_t marks[UINT8_MAX + 1] = {
     [')'] = MARK_CLOSE, [']'] = MARK_CLOSE,  ['}'] = MARK_CLOSE,
 };
 
+/* Most of a check's time on a large package goes here, so four characters are tried at once. */
+static size_t skip_plain(Str source, size_t i)
+{
+    const uint8_t *c = (const uint8_t *)source.ptr;
+    while (i + 4 <= source.len &&
+           !(marks[c[i]] | marks[c[i + 1]] | marks[c[i + 2]] | marks[c[i + 3]]))
+        i += 4;
+    while (i < source.len && !marks[c[i]])
+        i++;
+    return i;
+}
+
 /* Takes a line, with the further lines that its brackets and strings span. */
 static Str take_statement(Str *source)
 {
@@ -96,7 +108,7 @@ static Str take_statement(Str *source)
     for (size_t brackets = 0; i < source->len;) {
         Mark mark = marks[(uint8_t)source->ptr[i]];
         if (mark == MARK_NONE) {
-            i++;
+            i = skip_plain(*source, i + 1);
         } else if (mark == MARK_END && !brackets) {
             break;
         } else if (mark == MARK_QUOTE) {
@@ -186,18 +198,18 @@ static void add_imports_of_call(ImportScanner *scanner, Str name, Str rest)
     called->count = 0; /* Each is taken once, or many calls would multiply them. */
 }
 
+/* One pass, since a package can have megabytes of source. */
 bool python_loads_libraries(Str source)
 {
-    static const char *const calls[] = {"CDLL(",
-                                        "LoadLibrary(",
-                                        "load_library(",
-                                        "dlopen(",
-                                        "load_nvidia_dynamic_lib",
-                                        "add_dll_directory(",
-                                        "WinDLL("};
-    for (size_t i = 0; i < COUNT_OF(calls); i++)
-        if (str_contains(source, calls[i]))
+    for (size_t at; (at = str_find_char(source, '(')) != STR_NOT_FOUND;
+         source = str_skip(source, at + 1)) {
+        Str before = str_slice(source, 0, at);
+        if (str_ends_with(before, "CDLL") || str_ends_with(before, "WinDLL") ||
+            str_ends_with(before, "LoadLibrary") || str_ends_with(before, "load_library") ||
+            str_ends_with(before, "dlopen") || str_ends_with(before, "load_nvidia_dynamic_lib") ||
+            str_ends_with(before, "add_dll_directory"))
             return true;
+    }
     return false;
 }
 
@@ -288,9 +300,9 @@ static Str read_statement(ImportScanner *scanner, Str statement, size_t indent, 
     return next;
 }
 
-ImportStatements python_source_imports(Arena *arena, Str source)
+ImportStatements python_source_imports(Arena *arena, Str source, bool with_libraries)
 {
-    ImportScanner scanner = {.arena = arena, .loads_libraries = python_loads_libraries(source)};
+    ImportScanner scanner = {.arena = arena, .loads_libraries = with_libraries};
     while (source.len) {
         Str line = take_statement(&source);
         Str rest = str_trim(line);

@@ -15,7 +15,7 @@ typedef VEC(ImportStatement) ImportStatements;
 /* Whether it calls the loader itself. */
 bool python_loads_libraries(Str source);
 
-ImportStatements python_source_imports(Arena *arena, Str source);
+ImportStatements python_source_imports(Arena *arena, Str source, bool with_libraries);
 
 /* Yields each name of a list such as "(a, b as c)", leaving out aliases and comments. */
 bool python_next_name(Str *list, Str *name);
