@@ -1,5 +1,6 @@
 #include "installed/numpy_use.h"
 
+#include "binary/elf/elf.h"
 #include "binary/loader/tree_files.h"
 #include "catalog/versions.h"
 #include "os/path.h"
@@ -11,6 +12,16 @@ static bool imports_symbol(const Binary *binary, const char *name)
         if (string_equal(import, name))
             return true;
     return false;
+}
+
+/* A fraction of the file; all of it if it has no such section. */
+static Str constants_of(Arena *arena, Str file)
+{
+    ElfSections sections;
+    const ElfSection *found = elf_read_sections(arena, blob_from_memory(arena, file), &sections)
+                                  ? VEC_FIND(each, sections, string_equal(each->name, ".rodata"))
+                                  : NULL;
+    return found ? str_slice(str_skip(file, found->offset), 0, found->size) : file;
 }
 
 /* NumPy's header compiles in the name of the module that holds its C interface. Version 2's tries
@@ -28,6 +39,7 @@ static NumpyAbi numpy_abi_of(const Survey *survey, const Distribution *distribut
     Str bytes = distribution->archive
                     ? distribution_source(scratch, files, distribution, part->path)
                     : tree_mapping(scratch, files, part->path);
+    bytes = constants_of(scratch, bytes);
     NumpyAbi abi = NUMPY_ABI_UNKNOWN;
     if (str_contains(bytes, "numpy._core._multiarray_umath"))
         abi = NUMPY_ABI_2;
