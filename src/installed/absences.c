@@ -26,7 +26,7 @@ LoadFaults absent_modules(const Survey *survey, const InstalledPackage *member)
         if (member == survey->torch ||
             !str_ends_with(str_from(*path), survey_is_windows(survey) ? ".pyd" : ".so") ||
             file_tree_binary(survey->environment->files, *path) ||
-            imports_reach(survey_imports(survey, member), *path) != REACH_CERTAIN ||
+            imports_reach(survey_sure_imports(survey, member), *path) != REACH_CERTAIN ||
             has_stand_in(survey, *path))
             continue;
         LoadFault fault =
@@ -48,7 +48,7 @@ LoadFaults absent_driver(const Survey *survey, const InstalledPackage *member,
     VEC_EACH (each, load->assumed) {
         const NeededLibrary *need = *each;
         if (library_kind(need->name) == LIBRARY_DRIVER &&
-            part_reach(survey, member, part) == REACH_CERTAIN)
+            part_is_sure_to_load(survey, member, part))
             return survey_fault(survey, FAULT_MISSING_LIBRARY, need->needed_by->path, need->name);
     }
     return (LoadFaults){0};

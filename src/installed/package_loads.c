@@ -106,6 +106,13 @@ static const Process *with_preloads(const ImportAttempt *attempt, const Process 
     return process;
 }
 
+static bool may_be_helped_by(const Process *process, LoadFaults faults)
+{
+    return VEC_ANY(fault, faults,
+                   fault->kind != FAULT_MISSING_LIBRARY ||
+                       VEC_ANY(name, fault->names, process_find(process, *name)));
+}
+
 /* Tries again with all that the package may do first. */
 static LoadFaults retry_part(ImportAttempt *attempt, OwnLibrary *part)
 {
@@ -116,6 +123,7 @@ static LoadFaults retry_part(ImportAttempt *attempt, OwnLibrary *part)
     const Process *process = attempt->process;
     if (survey->torch &&
         !process_find(process, survey_is_windows(survey) ? "c10.dll" : "libc10.so") &&
+        (survey_is_windows(survey) || may_be_helped_by(survey->process, faults)) &&
         survey_imports(survey, attempt->member)->imports_torch) {
         process = survey->process;
         faults = try_part(attempt, part, process);
@@ -153,7 +161,7 @@ static bool may_borrow_symbols(const ImportAttempt *attempt, const OwnLibrary *p
         return false;
     if (attempt->member == survey->torch ||
         (part->kind == PART_OTHER &&
-         (part->is_subject || part_reach(survey, attempt->member, part) != REACH_CERTAIN)))
+         (part->is_subject || !part_is_sure_to_load(survey, attempt->member, part))))
         return true;
     return survey_imports(survey, attempt->member)->shares_symbols ||
            (!fault->provider.name && !part->links_torch && !is_half_broken(attempt) &&
@@ -176,7 +184,7 @@ static bool is_add_on(const ImportAttempt *attempt, const OwnLibrary *part)
     return VEC_ANY(core, attempt->parts,
                    core->works && core->kind == PART_MODULE &&
                        (path_is_within(above, path_parent(arena, core->path)) ||
-                        part_reach(attempt->survey, attempt->member, core) == REACH_CERTAIN));
+                        part_is_sure_to_load(attempt->survey, attempt->member, core)));
 }
 
 /* Nobody builds an add-on once for each GPU. */
@@ -188,20 +196,20 @@ static bool is_main_module(const ImportAttempt *attempt, const OwnLibrary *part)
 
 /* For a module or torch plug-in that no plain import is sure to reach. */
 static ImportHarm harm_of_unreached(const ImportAttempt *attempt, const OwnLibrary *part,
-                                    LoadFaults faults, Reach reach)
+                                    LoadFaults faults)
 {
     bool other_python = faults.items[0].kind == FAULT_WRONG_PYTHON;
     /* Packages often catch the failure of their torch operators, only to fail later. */
     if (part->links_torch && !other_python && !lacks_only_extras(faults, false))
         return IMPORT_HARM_CERTAIN;
-    if (reach == REACH_OPTIONAL)
-        return IMPORT_HARM_NONE;
     /* Audio and video packages come with several operators for codecs that few people have. */
-    if (part->links_torch ? is_nearly_all_broken(attempt) || is_main_module(attempt, part)
-                          : is_half_broken(attempt) && !is_add_on(attempt, part))
-        return IMPORT_HARM_CERTAIN;
-    return other_python || lacks_only_extras(faults, true) ? IMPORT_HARM_NONE
-                                                           : IMPORT_HARM_POSSIBLE;
+    bool is_core = part->links_torch
+                       ? is_nearly_all_broken(attempt) || is_main_module(attempt, part)
+                       : is_half_broken(attempt) && !is_add_on(attempt, part);
+    if ((!is_core && (other_python || lacks_only_extras(faults, true))) ||
+        part_reach(attempt->survey, attempt->member, part) == REACH_OPTIONAL)
+        return IMPORT_HARM_NONE;
+    return is_core ? IMPORT_HARM_CERTAIN : IMPORT_HARM_POSSIBLE;
 }
 
 /* Then it does not matter which of them the package would choose. */
@@ -217,14 +225,14 @@ static bool all_variants_lack(const ImportAttempt *attempt, const OwnLibrary *pa
 static ImportHarm harm_of(const ImportAttempt *attempt, const OwnLibrary *part, LoadFaults faults)
 {
     bool other_python = faults.items[0].kind == FAULT_WRONG_PYTHON;
-    Reach reach = part_reach(attempt->survey, attempt->member, part);
-    if (part_has_variant(part, attempt->parts, true) && (reach != REACH_CERTAIN || other_python))
+    bool is_sure = part_is_sure_to_load(attempt->survey, attempt->member, part);
+    if (part_has_variant(part, attempt->parts, true) && (!is_sure || other_python))
         return IMPORT_HARM_NONE;
-    if (reach == REACH_CERTAIN)
+    if (is_sure)
         return IMPORT_HARM_CERTAIN;
     if (is_plain_library(part))
         return IMPORT_HARM_NONE;
-    ImportHarm harm = part->kind != PART_OTHER ? harm_of_unreached(attempt, part, faults, reach)
+    ImportHarm harm = part->kind != PART_OTHER           ? harm_of_unreached(attempt, part, faults)
                       : lacks_only_extras(faults, false) ? IMPORT_HARM_NONE
                                                          : IMPORT_HARM_POSSIBLE;
     if (harm == IMPORT_HARM_NONE || other_python || !part_has_variant(part, attempt->parts, false))

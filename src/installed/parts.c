@@ -72,22 +72,33 @@ static bool is_imported_by_dependent(const Survey *survey, const InstalledPackag
 {
     return VEC_ANY(other, member->dependents,
                    *other != survey->torch &&
-                       imports_need_foreign(survey_imports(survey, *other), part->path));
+                       imports_need_foreign(survey_sure_imports(survey, *other), part->path));
+}
+
+static bool is_optional(const Survey *survey, const InstalledPackage *member,
+                        const OwnLibrary *part)
+{
+    return member != survey->torch && part->kind == PART_MODULE &&
+           imports_reach(survey_imports(survey, member), part->path) == REACH_OPTIONAL;
+}
+
+bool part_is_sure_to_load(const Survey *survey, const InstalledPackage *member,
+                          const OwnLibrary *part)
+{
+    /* What torch is sure to load has been loaded by now, and its source is vast. */
+    if (part->is_subject || member == survey->torch)
+        return part->is_subject;
+    const Imports *imports = survey_sure_imports(survey, member);
+    if (map_get(&imports->libraries, str_from(path_name(part->path))))
+        return true;
+    return part->kind == PART_MODULE &&
+           (imports_reach(imports, part->path) == REACH_CERTAIN ||
+            (is_imported_by_dependent(survey, member, part) && !is_optional(survey, member, part)));
 }
 
 Reach part_reach(const Survey *survey, const InstalledPackage *member, const OwnLibrary *part)
 {
-    if (part->is_subject)
-        return REACH_CERTAIN;
-    /* What torch is sure to load has been loaded by now, and its source is vast. */
-    if (member == survey->torch)
-        return REACH_NONE;
-    const Imports *imports = survey_imports(survey, member);
-    if (map_get(&imports->libraries, str_from(path_name(part->path))))
-        return REACH_CERTAIN;
-    if (part->kind != PART_MODULE)
-        return REACH_NONE;
-    Reach reach = imports_reach(imports, part->path);
-    return reach == REACH_NONE && is_imported_by_dependent(survey, member, part) ? REACH_CERTAIN
-                                                                                 : reach;
+    return part_is_sure_to_load(survey, member, part) ? REACH_CERTAIN
+           : is_optional(survey, member, part)        ? REACH_OPTIONAL
+                                                      : REACH_NONE;
 }

@@ -34,3 +34,6 @@ bool part_has_variant(const OwnLibrary *part, OwnLibraries parts, bool working);
 
 /* How surely importing the package loads this part. It reads the package's source. */
 Reach part_reach(const Survey *survey, const InstalledPackage *member, const OwnLibrary *part);
+/* Whether that is REACH_CERTAIN, which is quicker to tell. */
+bool part_is_sure_to_load(const Survey *survey, const InstalledPackage *member,
+                          const OwnLibrary *part);

@@ -82,11 +82,18 @@ bool survey_judges(const Survey *survey, const InstalledPackage *member)
     return !added || member->distribution == added;
 }
 
-const Imports *survey_imports(const Survey *survey, const InstalledPackage *member)
+const Imports *survey_sure_imports(const Survey *survey, const InstalledPackage *member)
 {
     const Environment *environment = survey->environment;
     Distribution *distribution = member->distribution;
     if (!distribution->imports)
         distribution->imports = imports_read(environment->arena, environment->files, distribution);
     return distribution->imports;
+}
+
+const Imports *survey_imports(const Survey *survey, const InstalledPackage *member)
+{
+    const Imports *imports = survey_sure_imports(survey, member);
+    imports_complete(imports);
+    return imports;
 }

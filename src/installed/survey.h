@@ -78,3 +78,5 @@ bool survey_judges(const Survey *survey, const InstalledPackage *member);
 
 /* Read once for all machines. */
 NEVER_NULL const Imports *survey_imports(const Survey *survey, const InstalledPackage *member);
+/* Quicker, and complete only about what is sure to be imported. */
+const Imports *survey_sure_imports(const Survey *survey, const InstalledPackage *member);

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef VEC(Module *) Modules;
 
-typedef struct {
+typedef struct ImportWalk {
     Arena *arena;
     FileTree *files;
     const Distribution *package;
@@ -129,26 +129,36 @@ static void read_module(ImportWalk *walk, const Module *module)
     }
 }
 
+static void read_waiting(ImportWalk *walk, Reach reach)
+{
+    for (size_t i = 0; i < walk->waiting[reach].count; i++) {
+        Module *module = walk->waiting[reach].items[i];
+        if (!module->was_read)
+            read_module(walk, module);
+        module->was_read = true;
+    }
+    walk->waiting[reach].count = 0;
+}
+
 const Imports *imports_read(Arena *arena, FileTree *files, const Distribution *package)
 {
-    ImportWalk walk = {arena, files, package, ARENA_NEW(arena, Imports)};
+    ImportWalk *walk = ARENA_NEW(arena, ImportWalk);
+    *walk = (ImportWalk){arena, files, package, ARENA_NEW(arena, Imports)};
+    walk->imports->walk = walk;
     VEC_EACH (top, package->top_level) {
-        void **holder = map_slot(arena, &walk.holders, without_suffix(path_name(*top)));
+        void **holder = map_slot(arena, &walk->holders, without_suffix(path_name(*top)));
         if (!*holder)
             *holder = (void *)path_parent(arena, *top);
         if (!is_library_name(*top))
-            reach_module(&walk, str_copy(arena, without_suffix(*top)), REACH_CERTAIN);
+            reach_module(walk, str_copy(arena, without_suffix(*top)), REACH_CERTAIN);
     }
-    /* With the certain ones first, no file is read twice. */
-    for (Reach reach = REACH_CERTAIN; reach > REACH_NONE; reach--) {
-        for (size_t i = 0; i < walk.waiting[reach].count; i++) {
-            Module *module = walk.waiting[reach].items[i];
-            if (!module->was_read)
-                read_module(&walk, module);
-            module->was_read = true;
-        }
-    }
-    return walk.imports;
+    read_waiting(walk, REACH_CERTAIN);
+    return walk->imports;
+}
+
+void imports_complete(const Imports *imports)
+{
+    read_waiting(imports->walk, REACH_OPTIONAL);
 }
 
 Reach imports_reach(const Imports *imports, const char *path)

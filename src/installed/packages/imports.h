@@ -13,10 +13,15 @@ struct Imports {
     bool loads_libraries;
     bool shares_symbols; /* With RTLD_GLOBAL. */
     bool imports_torch;
+    struct ImportWalk *walk;
 };
 
-/* Reads megabytes of source for a large package, so it is for when something is wrong. */
+/* Reads megabytes of source for a large package, so it is for when something is wrong. It follows
+ * only what is sure to be imported, so only what it says of that is complete. */
 NEVER_NULL const Imports *imports_read(Arena *arena, FileTree *files, const Distribution *package);
+
+/* Follows the rest. */
+void imports_complete(const Imports *imports);
 
 /* `path` is that of one of the package's extension modules. */
 Reach imports_reach(const Imports *imports, const char *path);
