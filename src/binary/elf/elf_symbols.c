@@ -70,9 +70,15 @@ bool elf_next_export(const Elf *elf, uint32_t *cursor, const char **name)
 
 SymbolKey symbol_key(const char *name, const char *version)
 {
+    const unsigned char *c = (const unsigned char *)name;
+    const unsigned char *end = c + strlen(name);
     uint32_t hash = 5381;
-    for (const char *c = name; *c; c++)
-        hash = hash * 33 + (unsigned char)*c;
+    /* Four steps in one, so that they do not wait for each other: C++ names are long. */
+    for (; end - c >= 4; c += 4)
+        hash = hash * (33U * 33 * 33 * 33) + c[0] * (33U * 33 * 33) + c[1] * (33U * 33) +
+               c[2] * 33U + c[3];
+    for (; c < end; c++)
+        hash = hash * 33 + *c;
     return (SymbolKey){name, version, hash};
 }
 
