@@ -104,8 +104,10 @@ update-data: all
 
 # The pages that are made from the code.
 docs: all
-	python3 scripts/rule_reference.py build/torchready docs/rules.md
-	python3 scripts/error_reference.py data/error_messages.tsv docs/errors.md
+	python3 scripts/rule_reference.py build/torchready docs/reference/rules.md
+	python3 scripts/error_reference.py data/error_messages.tsv docs/guide/errors.md
+	python3 scripts/output_reference.py build/torchready docs/reference
+	python3 scripts/picture.py build/torchready docs/check.svg
 
 lint: test-programs
 	@scripts/setup.sh lint

@@ -36,7 +36,7 @@ def run() -> None:
         path = Path(folder) / "cluster.json"
         machines = [node(number) for number in range(NODES)]
         path.write_text(json.dumps({"schema_version": 1, "machines": machines}, indent=2))
-        check: list[str | Path] = [EXECUTABLE, "check", ROOT / "examples/spark-mended", "-t", path]
+        check: list[str | Path] = [EXECUTABLE, "check", ROOT / "examples/spark-fixed", "-t", path]
         done = subprocess.run([*check, "--output-format=json"], capture_output=True, check=False)
         answer = json.loads(done.stdout)
         if (len(answer["results"]), answer["cluster"]["nodes"]) != (10, NODES):

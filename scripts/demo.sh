@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: demo.sh EXECUTABLE
-# Checks the broken example, then the mended one, and fails unless each comes out as it should.
+# Checks the broken example, then the fixed one, and fails unless each comes out as it should.
 set -eu
 torchready=$(realpath "$1")
 cd "$(dirname "$0")/../examples"
@@ -14,4 +14,4 @@ check() {
 }
 
 check spark-broken 1
-check spark-mended 0
+check spark-fixed 0

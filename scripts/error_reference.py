@@ -15,15 +15,21 @@ INTRODUCTION = """\
 
 # Common error messages
 
-`torchready explain "TEXT"` finds these messages in a traceback or a log, and `torchready explain -`
-reads one from standard input. With a list of packages beside the message, `torchready check` says
+```sh
+torchready explain "no kernel image is available for execution on the device"
+```
+
+`explain` finds these messages in a traceback or a log, and `torchready explain -` reads one from
+standard input. With a list of packages beside the message, `torchready check` says
 which cause it is.
 """
 
 
 def section(row: dict[str, str]) -> str:
     causes = "".join(f"- {prose(cause)}.\n" for cause in row["causes"].split(" | "))
-    rules = [f"[`{rule}`](rules.md#{rule})" for rule in row["rules"].split() if rule != "-"]
+    rules = [
+        f"[`{rule}`](../reference/rules.md#{rule})" for rule in row["rules"].split() if rule != "-"
+    ]
     return (
         f"\n## {row['name']}\n\n```text\n{row['example']}\n```\n\n"
         f"{prose(row['meaning'])}. Usual causes:\n\n{causes}\nRun `{row['next']}`."

@@ -1,4 +1,4 @@
-"""The files of data/catalog, which docs/catalog.md describes."""
+"""The files of data/catalog, which docs/reference/catalog.md describes."""
 
 import re
 from dataclasses import dataclass, field

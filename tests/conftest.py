@@ -1,4 +1,4 @@
-"""`@pytest.mark.limit("How a row of docs/limits.md starts", ...)` caps a test's memory.
+"""`@pytest.mark.limit("How a row of docs/reference/limits.md starts", ...)` caps a test's memory.
 
 Each process that the test starts gets 256 MiB, or the marker's `mebibytes`. pytest itself is not
 capped, since it holds the input.

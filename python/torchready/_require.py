@@ -43,7 +43,7 @@ def require_gpu(*, ignore: Words = None, run: bool = False) -> Result:
     """
     if in_bad_fork():
         raise GpuNotReady(
-            "this process was forked after CUDA was initialised; `torchready forkcheck` finds where"
+            "this process was forked after CUDA was initialized; `torchready forkcheck` finds where"
         )
     machine = probe()
     if machine.gpus_known and not machine.gpus:

@@ -28,7 +28,7 @@ static const char *help_from_root_cause(const Case *judged)
         const Finding *finding = *item;
         if (finding->remedy == REMEDY_DECLARE_SOURCE && finding_is_firm(finding) &&
             string_equal(finding->package, "torch"))
-            return "mend the ineffective source for torch first";
+            return "fix the ineffective source for torch first";
     }
     return NULL;
 }
@@ -232,7 +232,7 @@ static Help help_alone(Advisor *advisor, const Case *judged)
     return (Help){
         string_format(arena,
                       "use %s for this target alone, in an extra or an environment of its own: "
-                      "no one build serves all the targets",
+                      "no one build supports all the targets",
                       plan_title(arena, plan))};
 }
 

@@ -86,7 +86,7 @@ static bool build_project(Invocation *invocation, BuildReport *report)
     Error *error = &invocation->error;
     const char *folder = project_find(arena, ".");
     if (!folder)
-        return error_set(error, "there is no pyproject.toml here or in a folder above");
+        return error_set(error, "there is no pyproject.toml here or in a directory above");
     static const PythonPlace order[] = {PYTHON_VIRTUAL_ENV, PYTHON_PROJECT_VENV,
                                         PYTHON_CONDA_PREFIX, PYTHON_ON_PATH, PYTHON_END};
     const char *named = option_value(invocation, "python");
@@ -123,6 +123,7 @@ static bool build_project(Invocation *invocation, BuildReport *report)
 
 static ExitStatus run(Invocation *invocation)
 {
+    process_survive_size_limit();
     if (option_given(invocation, "request"))
         return serve_request(invocation);
     BuildReport report;
@@ -139,7 +140,7 @@ static ExitStatus run(Invocation *invocation)
 static const Option options[] = {
     {"skip", "NAME", "Leave this extension out; repeatable"},
     {"python", "EXE", "The Python, or environment, to build for"},
-    {"profile", "NAME", "How to optimise; DEBUG=1 and PROFILE=1 also choose",
+    {"profile", "NAME", "How to optimize; DEBUG=1 and PROFILE=1 also choose",
      .choices = PROFILE_NAMES},
     {"arch", "LIST", "The GPU architectures, as in TORCH_CUDA_ARCH_LIST"},
     {"target", "SPEC", "Take the architectures from this target; repeatable", .letter = 't'},

@@ -54,6 +54,6 @@ const Command bundle_command = {
     .summary = "Build and test a set of packages from an EasyBuild recipe",
     .operands = "COMMAND RECIPE|PREFIX",
     .details =
-        "RECIPE is a PythonBundle easyconfig. It is read, never run, and EasyBuild is not needed.",
+        "RECIPE is an easyconfig of Python packages. It is read, never run, and needs no EasyBuild.",
     .subcommands = subcommands,
 };

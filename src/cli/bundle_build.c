@@ -87,7 +87,7 @@ static bool read_options(Invocation *invocation, BundleOptions *options)
     pass_on(invocation, "error", &options->check_options);
     pass_on(invocation, "ignore", &options->check_options);
     if (!options->prefix || !*options->prefix)
-        return error_set(&invocation->error, "name the folder to install in, with --prefix DIR");
+        return error_set(&invocation->error, "name the directory to install in, with --prefix DIR");
     if (!option_count(invocation, "jobs", &options->jobs) ||
         !read_number(invocation, "memory", 1, &options->memory) ||
         !read_number(invocation, "test-timeout", 0, &options->test_limit_s))
@@ -151,7 +151,7 @@ static bool clear_junit(Invocation *invocation, const BundleBuild *build)
     if (!prefix_keeps_out(&build->bundle, "the JUnit file", path, &invocation->error))
         return false;
     if (file_kind(path) == FILE_FOLDER)
-        return error_set(&invocation->error, "--junit takes a file, and %s is a folder", path);
+        return error_set(&invocation->error, "--junit takes a file, and %s is a directory", path);
     if (link_status(path).kind == FILE_REGULAR)
         tree_remove(path);
     return folder_create(invocation->arena, path_parent(invocation->arena, path),
@@ -230,7 +230,7 @@ static const Option options[] = {
     {"accept", "PACKAGE", "Only warn of its version and device code; repeatable"},
     {"buildpath", "DIR", "Build and keep the packages here"},
     {"module-syntax", "NAME", "The language of the module file", .choices = "lua|tcl"},
-    {"module-path", "DIR", "Also put the module file in this folder of modules"},
+    {"module-path", "DIR", "Also put the module file in this directory of modules"},
     RECIPE_OPTIONS,
     {"slurm", NULL, "Run the packages as sbatch jobs", .heading = "On a cluster"},
     {"partition", "NAME", "The partition of the jobs"},

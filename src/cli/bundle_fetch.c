@@ -53,8 +53,9 @@ const Command bundle_fetch_command = {
     .name = "bundle fetch",
     .summary = "Download and verify a recipe's sources and patches",
     .operands = "RECIPE",
-    .details = "The files are kept as EasyBuild keeps them, so the two can share a source folder.\n"
-               "A download that was cut short goes on from where it stopped.",
+    .details =
+        "The files are kept as EasyBuild keeps them, so the two can share a source directory.\n"
+        "A download that was cut short goes on from where it stopped.",
     .examples = "torchready bundle fetch bundle.eb --sourcepath sources\n"
                 "torchready bundle fetch bundle.eb --sourcepath sources --offline",
     .options = options,

@@ -19,7 +19,7 @@ Options command_options(Arena *arena, const Command *command)
                  (Option){"output-format", "FORMAT", "How to print the result",
                           .choices = command->formats, .heading = "Output"});
     VEC_PUSH(arena, &options,
-             (Option){"color", "WHEN", "When to use colour", .choices = "auto|always|never"});
+             (Option){"color", "WHEN", "When to use color", .choices = "auto|always|never"});
     VEC_PUSH(arena, &options, (Option){"help", NULL, "Show this help", .letter = 'h'});
     return options;
 }

@@ -50,7 +50,7 @@ const Command diff_command = {
     .summary = "Say what a change of lock or environment does to the machines it runs on",
     .operands = "OLD NEW | --base REV [PATH]",
     .details =
-        "OLD and NEW are locks of any format, project folders or environments. With --base,\n"
+        "OLD and NEW are locks of any format, project directories or environments. With --base,\n"
         "the old side is PATH, or the project you are in, as git has it in REV; the work\n"
         "tree is left as it is.\n"
         "\n"

@@ -89,7 +89,7 @@ bool fix_environment(Invocation *invocation, const CheckRequest *request, CheckR
         VEC_FIND(result, *results,
                  result->repair && result->stack->installed && result->stack->installed->python);
     if (!broken) {
-        print_line(&invocation->err, STYLE_PLAIN, "there is nothing that --fix can mend");
+        print_line(&invocation->err, STYLE_PLAIN, "there is nothing that --fix can fix");
         return true;
     }
     if (option_given(invocation, "yes") || stream_is_terminal(STREAM_INPUT))

@@ -4,7 +4,7 @@
 #include "os/path.h"
 
 static const Option options[] = {
-    {"import", "MODULE", "Check that importing MODULE does not initialise CUDA"},
+    {"import", "MODULE", "Check that importing MODULE does not initialize CUDA"},
     {"python", "EXE", "The Python, or environment, to import it with [default: python3]"},
     {"simulate", "GPU", "Simulate the driver with this GPU, even if there is a real one"},
     {"output-file", "FILE", "Write the report to FILE, not to standard error"},
@@ -28,7 +28,8 @@ static bool check_output_file(Arena *arena, const char *path, Error *error)
 {
     if (path && (!*path || file_kind(path) == FILE_FOLDER ||
                  file_kind(path_parent(arena, path)) != FILE_FOLDER))
-        return error_set(error, "--output-file: `%s` is not a file in a folder that exists", path);
+        return error_set(error, "--output-file: `%s` is not a file in a directory that exists",
+                         path);
     return true;
 }
 
@@ -69,11 +70,11 @@ static ExitStatus run(Invocation *invocation)
 
 const Command forkcheck_command = {
     .name = "forkcheck",
-    .summary = "Run a command and name the line that initialised CUDA before a fork",
+    .summary = "Run a command and name the line that initialized CUDA before a fork",
     .operands = "[-- COMMAND...]",
     .details =
-        "A child that is forked after CUDA was initialised cannot use CUDA. The exit status is 1\n"
-        "if such a child tries to, or if importing MODULE initialises CUDA. No GPU is needed:\n"
+        "A child that is forked after CUDA was initialized cannot use CUDA. The exit status is 1\n"
+        "if such a child tries to, or if importing MODULE initializes CUDA. No GPU is needed:\n"
         "where no driver gives one, a driver with an H100 is simulated.",
     .examples = "torchready forkcheck -- python train.py\n"
                 "torchready forkcheck --import mylibrary",

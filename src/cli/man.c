@@ -4,7 +4,7 @@
 #include "os/path.h"
 
 static const Option options[] = {
-    {"output-dir", "DIR", "Write every page into this folder"},
+    {"output-dir", "DIR", "Write every page into this directory"},
     {0},
 };
 
@@ -42,7 +42,7 @@ static ExitStatus run(Invocation *invocation)
 {
     const char *folder = option_value(invocation, "output-dir");
     if (folder && (!*folder || invocation->operands.count)) {
-        error_format(&invocation->error, "--output-dir takes a folder, and no command with it");
+        error_format(&invocation->error, "--output-dir takes a directory, and no command with it");
         return EXIT_TROUBLE;
     }
     bool done = folder ? write_pages(invocation->arena, folder, &invocation->error)

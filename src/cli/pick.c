@@ -28,11 +28,11 @@ static ExitStatus run(Invocation *invocation)
 }
 
 static const Option options[] = {
-    {"target", "SPEC", "A machine to serve, such as v100,driver=535; repeatable", .letter = 't'},
+    {"target", "SPEC", "A machine to support, such as v100,driver=535; repeatable", .letter = 't'},
     {"format", "FORM", "Print a block for pyproject.toml (the default), or pip commands",
      .choices = "pyproject|pip"},
     {"online", NULL, "Have uv confirm that the choice resolves"},
-    {"mirror", "URL", "Where PyTorch's indexes are, up to the flavour"},
+    {"mirror", "URL", "Where PyTorch's indexes are, up to the flavor"},
     {0},
 };
 

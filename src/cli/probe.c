@@ -151,7 +151,7 @@ static const Option options[] = {
 
 const Command probe_command = {
     .name = "probe",
-    .summary = "Show this machine's driver and GPUs, without initialising CUDA",
+    .summary = "Show this machine's driver and GPUs, without initializing CUDA",
     .details = "The GPUs are those that CUDA or ROCm would show to a program started here, in the\n"
                "same order. The JSON output can be saved and given to --target.",
     .examples = "torchready probe\n"

@@ -54,7 +54,7 @@ static TextFiles read_inline_sources(ValueReader *reader, const Value *object)
         value_refuse_unknown_keys(reader, item, "name text", "an inline source");
         const char *name = value_required_string(reader, item, "name");
         if (strchr(name, '/'))
-            value_fail(reader, item, "`inline_sources` must have names without folders");
+            value_fail(reader, item, "`inline_sources` must have names without directories");
         VEC_PUSH(reader->arena, &files,
                  (TextFile){name, str_from(value_required_string(reader, item, "text"))});
     }

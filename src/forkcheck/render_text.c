@@ -34,16 +34,16 @@ const char *initialization_message(Arena *arena, const ForkcheckResult *result,
     const char *module = result->request.module;
     switch (initialization_effect(result, initialization)) {
     case INITIALIZATION_AT_IMPORT:
-        return string_format(arena, "importing %s initialises CUDA%s", module, where);
+        return string_format(arena, "importing %s initializes CUDA%s", module, where);
     case INITIALIZATION_BREAKS_CHILD:
-        return string_format(arena, "a forked child cannot use CUDA, which was initialised%s",
+        return string_format(arena, "a forked child cannot use CUDA, which was initialized%s",
                              where);
     case INITIALIZATION_BEFORE_FORK:
-        return string_format(arena, "CUDA was initialised%s, before a fork", where);
+        return string_format(arena, "CUDA was initialized%s, before a fork", where);
     case INITIALIZATION_HARMLESS:
         break;
     }
-    return string_format(arena, "CUDA was initialised%s, %s", where,
+    return string_format(arena, "CUDA was initialized%s, %s", where,
                          module ? "in another process" : "and no forked child was affected");
 }
 
@@ -100,7 +100,7 @@ static void print_initialization(Printer *printer, const ForkcheckResult *result
                initialization_message(printer->text.arena, result, initialization));
     if (effect == INITIALIZATION_HARMLESS)
         return;
-    print_step(printer, "The call that initialised it, innermost last", initialization->trace,
+    print_step(printer, "The call that initialized it, innermost last", initialization->trace,
                true);
     VEC_EACH (fork, initialization->forks)
         print_fork(printer, fork);
@@ -113,12 +113,12 @@ static void print_success(Printer *printer, const ForkcheckResult *result)
 {
     print(printer, STYLE_GOOD, "ok");
     if (result->request.module)
-        print_line(printer, STYLE_PLAIN, ": importing %s does not initialise CUDA",
+        print_line(printer, STYLE_PLAIN, ": importing %s does not initialize CUDA",
                    result->request.module);
     else if (result->seen.initializations.count == 0)
-        print_line(printer, STYLE_PLAIN, ": the command did not initialise CUDA");
+        print_line(printer, STYLE_PLAIN, ": the command did not initialize CUDA");
     else
-        print_line(printer, STYLE_PLAIN, ": no child called CUDA after its parent initialised it");
+        print_line(printer, STYLE_PLAIN, ": no child called CUDA after its parent initialized it");
 }
 
 void forkcheck_render_text(Printer *printer, const ForkcheckResult *result)

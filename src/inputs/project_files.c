@@ -224,9 +224,9 @@ bool projects_refuse(Arena *arena, const char *path, Error *error)
             "%s: this declares no project, and there is no lock or requirements file beside it",
             manifest->source->path);
     if (is_folder)
-        return error_set(error,
-                         "%s: there is no pyproject.toml, lock or requirements file in this folder",
-                         folder);
+        return error_set(
+            error, "%s: there is no pyproject.toml, lock or requirements file in this directory",
+            folder);
     Strings names = {0};
     for (const Input *const *row = all_inputs; *row; row++) {
         if ((*row)->format || (*row)->routes)

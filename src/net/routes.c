@@ -83,7 +83,7 @@ bool routes_add_index(RouteFinder *finder, const char *index, Str project, Fetch
     if (routes->count == before)
         VEC_PUSH(arena, &file->problems,
                  string_format(arena,
-                               "pypi:%.*s: pip is set up with no index or folder that has it",
+                               "pypi:%.*s: pip is set up with no index or directory that has it",
                                STR_ARG(str_slice(project, 0, 200))));
     return true;
 }

@@ -9,7 +9,8 @@ bool cache_find_root(Arena *arena, const char **root, Error *error)
     const char *shared = env_get_nonempty("TORCH_EXTENSIONS_DIR");
     shared = shared ? shared : env_user_folder(arena, USER_CACHE);
     if (!own && !shared)
-        return error_set(error, "there is no home folder for the cache; set TORCHREADY_CACHE_DIR");
+        return error_set(error,
+                         "there is no home directory for the cache; set TORCHREADY_CACHE_DIR");
     *root = path_absolute(arena, own ? own : path_join(arena, shared, "torchready"));
     return true;
 }

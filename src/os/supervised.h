@@ -15,3 +15,6 @@ bool supervised_run(Arena *arena, Strings arguments, const char *folder, LineRea
 
 /* Has the system kill this process when the one that started it dies. */
 void process_end_with_parent(void);
+
+/* Makes a write past `ulimit -f` fail like any other, where it would end this process. */
+void process_survive_size_limit(void);

@@ -27,7 +27,7 @@ static void print_arrival(Printer *printer, const Fetched *file)
     print(printer, STYLE_PLAIN, "%s", file->name);
     print_line(printer, STYLE_DIM, " (%s)", string_from_size(printer->text.arena, file->size));
     VEC_EACH (problem, file->problems)
-        print_line(printer, STYLE_WARNING, "  passed over %s", *problem);
+        print_line(printer, STYLE_WARNING, "  skipped %s", *problem);
 }
 
 static void show(void *context, Downloads downloads, const Fetched *finished)

@@ -15,7 +15,7 @@ void fixes_print(Printer *out, const Fixes *fixes, bool were_written)
                        fix->status == FIX_UNSAFE ? "; --unsafe-fixes allows that" : "");
     }
     if (fixes->fixes.count == 0)
-        print_line(out, STYLE_PLAIN, "there is nothing that --fix can mend");
+        print_line(out, STYLE_PLAIN, "there is nothing that --fix can fix");
     VEC_EACH (command, fixes->commands) {
         if (were_written)
             print_line(out, STYLE_BOLD, "the lock is not edited: run `%s`, then check again",

@@ -1,4 +1,4 @@
-/* Sheets as text. docs/catalog.md describes the format. */
+/* Sheets as text. docs/reference/catalog.md describes the format. */
 #pragma once
 
 #include "base/source.h"

@@ -190,12 +190,11 @@ def test_killing_at_any_moment_leaves_a_sound_cache(project):
 @pytest.mark.parametrize("room", [0, 300, 3000, 12000, 30000])
 def test_running_out_of_room_fails_cleanly(project, room):
     def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     project.build()
     project.set_value(2)
-    build = project.start(preexec_fn=limit_files, restore_signals=False)
+    build = project.start(preexec_fn=limit_files)
     output, errors = build.communicate(timeout=120)
     assert build.returncode in (0, 1, 2)
     if build.returncode == 0:
@@ -206,15 +205,17 @@ def test_running_out_of_room_fails_cleanly(project, room):
 
 
 @pytest.mark.parametrize("shelf", ["files", "records", "notes"])
-@pytest.mark.parametrize("damage", ["flip", "cut", "remove"])
+@pytest.mark.parametrize("damage", ["flip", "cut", "remove", "pipe"])
 def test_damaged_entries_are_made_again(project, shelf, damage):
     project.build()
     for path in (project.cache / "v1" / shelf).glob("*/*"):
         data = bytearray(path.read_bytes())
         data[len(data) // 2] ^= 1
         path.write_bytes(data if damage == "flip" else data[: len(data) // 2])
-        if damage == "remove":
+        if damage in ("remove", "pipe"):
             path.unlink()
+        if damage == "pipe":
+            os.mkfifo(path)
     shutil.rmtree(project.folder / "build")
     assert project.value() == 1
     assert project.build()["status"] == "cached"

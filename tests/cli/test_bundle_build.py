@@ -326,7 +326,7 @@ def test_unsupported_parameters_and_missing_files_stop_it_before_any_work(bundle
         (["--accept=onw"], "did you mean `one`"),
         (["--test-partition=gpu"], "needs --slurm"),
         (["--slurm", "--memory=8"], "--slurm-arg=--mem=SIZE"),
-        (["--prefix="], "name the folder"),
+        (["--prefix="], "name the directory"),
         (["--step=nothing"], "--step is only for"),
     ],
 )

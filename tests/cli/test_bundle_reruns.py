@@ -153,7 +153,7 @@ def test_an_earlier_junit_file_does_not_outlive_a_run_with_no_results(bundle):
     (bundle.sources / "one-1.0.tar.gz").unlink()
     assert bundle.run("--junit", junit).status == 1
     assert not junit.exists()
-    assert "is a folder" in bundle.run("--junit", bundle.sources).error
+    assert "is a directory" in bundle.run("--junit", bundle.sources).error
 
 
 def test_read_only_folders_do_not_stop_the_next_run(bundle):

@@ -89,7 +89,7 @@ def test_owners_and_set_id_bits_are_dropped(tmp_path):
     assert (status.st_mode & 0o7100, status.st_uid) == (0o100, tmp_path.stat().st_uid)
 
 
-OUTSIDE, THROUGH_LINK = "outside its folder", "through symlink"
+OUTSIDE, THROUGH_LINK = "outside its directory", "through symlink"
 ESCAPES = [
     (["../outside/new"], OUTSIDE),
     (["p/../../outside/kept"], OUTSIDE),
@@ -224,7 +224,7 @@ def test_a_patch_that_does_not_fit_says_where(source):
     wrong = change("lib/kept").replace("-old", "-other")
     assert "fix.patch: it does not apply: lib/kept: Hunk #1 FAILED" in patch(source, wrong).error
     assert "names no file that the source has" in patch(source, change("a/absent")).error
-    assert "has no folder `absent`" in patch(source, change("kept"), 0, "absent").error
+    assert "has no directory `absent`" in patch(source, change("kept"), 0, "absent").error
     assert patch(source, change("lib/kept")).status == 0
     assert "previously applied" in patch(source, change("lib/kept")).error
 

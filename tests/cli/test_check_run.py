@@ -210,4 +210,4 @@ def test_require_gpu_can_ignore_a_rule_or_run(venv):
 
 def test_require_gpu_knows_a_bad_fork(venv):
     fork = "ctypes.CDLL('libcuda.so.1').cuInit(0); os.fork() and (os.wait(), os._exit(0))"
-    assert "forked after CUDA was initialised" in required(venv, standins(H100), before=fork)
+    assert "forked after CUDA was initialized" in required(venv, standins(H100), before=fork)

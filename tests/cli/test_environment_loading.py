@@ -92,7 +92,7 @@ def test_an_extension_for_cuda_torch_beside_a_cpu_one(venv, absent, target):
     assert "libc10_cuda.so" in venv.import_error("formers")
     (finding,) = [f for f in venv.check(target)["findings"] if f["rule"] == "missing-library"]
     assert (finding["severity"], finding["package"]) == ("error", "formers")
-    assert "same flavour" in finding["help"]
+    assert "same flavor" in finding["help"]
 
 
 def test_an_extension_for_another_cuda_major(venv, absent):

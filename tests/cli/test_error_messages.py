@@ -36,7 +36,7 @@ def test_each_example_is_its_own_row_and_names_real_rules():
 def test_the_page_is_current(tmp_path):
     script = ROOT / "scripts" / "error_reference.py"
     subprocess.run([sys.executable, "-B", script, TABLE, tmp_path / "page"], check=True)
-    page = (ROOT / "docs" / "errors.md").read_text()
+    page = (ROOT / "docs/guide/errors.md").read_text()
     assert (tmp_path / "page").read_text() == page, "run `make docs`"
 
 

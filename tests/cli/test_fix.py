@@ -182,7 +182,7 @@ def test_the_configured_targets_are_not_broken_for_a_named_one(tmp_path):
     [
         ('dynamic = ["dependencies"]\n', "--target=dgx-spark", "dynamic"),
         (PINNED + "[tool.uv]\nno-sources = true\n", "--target=dgx-spark", "no-sources"),
-        (PINNED, "--target=gtx-1080-ti --target=b200", "no one build serves all"),
+        (PINNED, "--target=gtx-1080-ti --target=b200", "no one build supports all"),
         (PINNED, "--target=gpu=2.0", "build torch from source"),
         ('dependencies = ["torch==2.8.0"]\n', "--target=dgx-spark", "relock first"),
         (
@@ -285,7 +285,7 @@ def test_a_diff_hides_the_credentials_that_a_fix_keeps(tmp_path):
 
 
 def test_a_sound_project_has_no_diff():
-    run = torchready("check", "--diff", cwd=ROOT / "examples" / "spark-mended")
+    run = torchready("check", "--diff", cwd=ROOT / "examples" / "spark-fixed")
     assert (run.status, run.stdout) == (0, "")
 
 

@@ -32,8 +32,8 @@ def test_text_report(tmp_path):
     assert (run.status, run.stdout) == (1, "3\n")
     lines = [line for line in run.stderr.splitlines() if "threading.py" not in line]
     assert lines[:10] == [
-        "error: a forked child cannot use CUDA, which was initialised at train.py:4",
-        "  The call that initialised it, innermost last:",
+        "error: a forked child cannot use CUDA, which was initialized at train.py:4",
+        "  The call that initialized it, innermost last:",
         "  --> train.py:4 in start",
         "          cuda.cuInit(0)",
         "  The process then forked a child:",
@@ -232,7 +232,7 @@ def test_import_names_the_file_and_line(tmp_path):
     write(tmp_path / "fast" / "ops.py", PRELUDE + "\nREADY = cuda.cuInit(0)")
     checked = check_import(tmp_path, "fast")
     assert checked.status == 1
-    assert checked.initialization["message"] == "importing fast initialises CUDA at fast/ops.py:3"
+    assert checked.initialization["message"] == "importing fast initializes CUDA at fast/ops.py:3"
     stack = [place(frame) for frame in checked.initialization["stack"]]
     assert stack == [("fast/__init__.py", 1), ("fast/ops.py", 3)]
 
@@ -365,7 +365,7 @@ def test_simulated_driver_applies_cuda_visible_devices(tmp_path, value, visible)
         (["--import", ".a"], "takes a module's name"),
         (["--simulate", "h1000", "true"], "did you mean `h100`"),
         (["--simulate", "mi300x", "true"], "not an NVIDIA GPU"),
-        (["--output-file", "absent/report", "echo", "ran"], "a folder that exists"),
+        (["--output-file", "absent/report", "echo", "ran"], "a directory that exists"),
         (["--", "./absent"], "./absent: no such file or directory"),
     ],
 )

@@ -119,7 +119,7 @@ def test_text_report_goes_to_the_output_file_without_colour(tmp_path):
     options = ["--color", "always", "--output-file", tmp_path / "report"]
     run = torchready("forkcheck", *options, "true")
     assert (run.status, run.stderr) == (0, "")
-    assert (tmp_path / "report").read_text().endswith("ok: the command did not initialise CUDA\n")
+    assert (tmp_path / "report").read_text().endswith("ok: the command did not initialize CUDA\n")
 
 
 def test_output_file_can_be_a_pipe(tmp_path):

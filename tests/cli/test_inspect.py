@@ -260,7 +260,7 @@ class TestBadInput:
 
     def test_too_long_a_search_path(self, tmp_path):
         path = library(tmp_path / "a.so", "", rpath(":".join(f"/{n}" for n in range(1025))))
-        assert "limit of 1024 folders" in torchready("inspect", path).error
+        assert "limit of 1024 directories" in torchready("inspect", path).error
 
     def test_too_many_containers(self, tmp_path):
         path = with_sections(tmp_path / "a.so", {".nv_fatbin": fat_binary() * 100_001})

@@ -1,4 +1,4 @@
-"""docs/limits.md and the tests marked `limit` keep in step."""
+"""docs/reference/limits.md and the tests marked `limit` keep in step."""
 
 import ast
 
@@ -10,7 +10,7 @@ from support.paths import ROOT
 
 
 def rows():
-    lines = (ROOT / "docs" / "limits.md").read_text().splitlines()
+    lines = (ROOT / "docs/reference/limits.md").read_text().splitlines()
     cells = [line.split(" | ")[0][2:] for line in lines if line.startswith("| ")]
     return [cell for cell in cells if cell != "What"]
 

@@ -64,7 +64,7 @@ def test_folders_to_search(tmp_path):
     def run(count):
         return inspect(library(tmp_path / "a.so", "", rpath(numbered("/#:", count)[:-1])))
 
-    stops_past(1024, "limit of 1024 folders", run, far=15_000)
+    stops_past(1024, "limit of 1024 directories", run, far=15_000)
 
 
 @pytest.mark.limit("Device code in one binary")

@@ -191,7 +191,7 @@ class TestRoot:
         (image / "usr" / "lib64" / "libdep.so").symlink_to(target)
         (start,) = model(f"--root={image}", "/bin/app")
         assert not start["failed"]
-        assert start["added"][1]["route"] == "the default folders"
+        assert start["added"][1]["route"] == "the default directories"
 
     def test_a_link_to_this_machines_file_leads_nowhere(self, image, tmp_path):
         (image / "usr" / "lib64" / "libdep.so").symlink_to(dependency(tmp_path / "outside"))

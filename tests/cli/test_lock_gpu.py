@@ -220,7 +220,7 @@ def test_advice_serves_every_target_of_the_platform(tmp_path):
     # 2.11.0+cu126 would mend the V100 and lose the B200.
     assert "PyPI's torch 2.10.0 (cu128)" in finding(old, "no-kernel")["help"]
     pascal, _ = results(tmp_path, "-t", "gtx-1080-ti", "-t", "b200")
-    assert "no one build serves all" in finding(pascal, "no-kernel")["help"]
+    assert "no one build supports all" in finding(pascal, "no-kernel")["help"]
     assert "use torch 2.11.0+cu126" in finding(pascal, "no-kernel")["help"]
 
 

@@ -23,14 +23,14 @@ from support.projects import (
 FORMATS = ["full", "concise", "json", "github", "sarif"]
 
 
-@pytest.fixture(params=["spark-broken", "spark-mended"])
+@pytest.fixture(params=["spark-broken", "spark-fixed"])
 def example(request, tmp_path):
     return shutil.copytree(ROOT / "examples" / request.param, tmp_path / "project")
 
 
 @pytest.fixture
 def mended(tmp_path):
-    return shutil.copytree(ROOT / "examples" / "spark-mended", tmp_path / "project")
+    return shutil.copytree(ROOT / "examples" / "spark-fixed", tmp_path / "project")
 
 
 RESAVINGS = {

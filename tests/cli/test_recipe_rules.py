@@ -237,7 +237,9 @@ def test_mapping_and_waiving(tmp_path, venv):
     }
     assert torchready("check", tmp_path / "kit.eb", *flags).status == 0
     assert "did you mean `Codec`?" in plan_run(tmp_path, body, "--waive=Codecs").error
-    assert "neither a folder nor a package" in plan_run(tmp_path, body, "--map=A=/no/where").error
+    assert (
+        "neither a directory nor a package" in plan_run(tmp_path, body, "--map=A=/no/where").error
+    )
     assert "--map takes NAME=PREFIX" in plan_run(tmp_path, body, "--map=A").error
     assert "--python: there is no" in plan_run(tmp_path, body, "--python=/no/python").error
 

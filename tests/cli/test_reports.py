@@ -17,15 +17,20 @@ def check(folder, *flags, env=None):
     return torchready("check", *flags, cwd=folder, env=env)
 
 
-def test_the_readme_shows_what_the_demo_prints():
-    demo = subprocess.run(
-        [ROOT / "scripts" / "demo.sh", EXECUTABLE],
-        env=environment(),
-        capture_output=True,
-        text=True,
-        check=True,
+def test_the_demo_finds_the_fault_and_its_fix():
+    demo = subprocess.check_output(
+        [ROOT / "scripts/demo.sh", EXECUTABLE], env=environment(), text=True
     )
-    assert demo.stdout.strip() in (ROOT / "README.md").read_text()
+    assert demo.index("error[cpu-only-torch]") < demo.index("No findings.")
+
+
+def test_the_pages_of_output_and_the_picture_are_current(tmp_path):
+    for script, place in (("output_reference", tmp_path), ("picture", tmp_path / "check.svg")):
+        command = [sys.executable, ROOT / f"scripts/{script}.py", EXECUTABLE, place]
+        subprocess.run(command, env=environment(), check=True)
+    made = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    kept = {name: next(ROOT.glob(f"docs/**/{name}")).read_text() for name in made}
+    assert (len(made), made) == (4, kept), "run `make docs`"
 
 
 def test_a_finding_is_shown_once_with_one_block_to_paste(tmp_path):
@@ -115,4 +120,4 @@ def test_the_rule_reference_is_current(tmp_path):
     subprocess.run([sys.executable, script, EXECUTABLE, tmp_path / "rules.md"], check=True)
     page = (tmp_path / "rules.md").read_text()
     assert "| [`no-kernel`](#no-kernel) | error | `fails` | A package has no code" in page
-    assert page == (ROOT / "docs" / "rules.md").read_text(), "run `make docs`"
+    assert page == (ROOT / "docs/reference/rules.md").read_text(), "run `make docs`"

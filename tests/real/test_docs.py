@@ -19,7 +19,7 @@ from support.environments import current_torch, site_of
 from support.paths import BUILD, ROOT
 from support.standins import standins
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("[de]*/README.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("[de]*/README.md")])
 BLOCK = re.compile(r"(?ms)(?:^<!-- (in|test): ([^\n]*?) -->\n+)?^```(console|sh)\n(.*?)^```")
 BLOCKS = {
     f"{page.stem}-{number}": block

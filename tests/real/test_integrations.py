@@ -74,7 +74,7 @@ def pre_commit(tmp_path):
     return run_in
 
 
-@pytest.mark.parametrize(("example", "status"), [("spark-broken", 1), ("spark-mended", 0)])
+@pytest.mark.parametrize(("example", "status"), [("spark-broken", 1), ("spark-fixed", 0)])
 def test_the_hook_gives_one_report_for_a_manifest_and_its_lock(
     pre_commit, tmp_path, example, status
 ):
@@ -93,7 +93,7 @@ def test_the_hook_fires_on_each_format_and_nothing_else(pre_commit, tmp_path):
     assert sorted(given[3:]) == sorted(PROJECT_FILES)
 
 
-@pytest.mark.parametrize(("example", "status"), [("spark-broken", 1), ("spark-mended", 0)])
+@pytest.mark.parametrize(("example", "status"), [("spark-broken", 1), ("spark-fixed", 0)])
 def test_the_action_as_documented(tmp_path, example, status):
     steps = load_yaml(documented_yaml("jobs:"))["jobs"]["torchready"]["steps"]
     done = run_action_step("Check", repository(tmp_path, example), steps[-1]["with"], ON_PATH)
@@ -106,7 +106,7 @@ def test_the_action_as_documented(tmp_path, example, status):
 
 def test_the_actions_inputs_stay_text(tmp_path):
     odd = "-a b'\"; touch ran; $(touch ran) `touch ran` *"
-    shutil.copytree(ROOT / "examples/spark-mended", tmp_path / odd)
+    shutil.copytree(ROOT / "examples/spark-fixed", tmp_path / odd)
     inputs = {"paths": f"{odd}\r\n\r\n", "targets": " h100 \r\n", "sarif-file": f"{odd}/new/{odd}"}
     assert run_action_step("Check", tmp_path, inputs, ON_PATH).status == 0
     assert (tmp_path / inputs["sarif-file"]).exists()

@@ -34,7 +34,7 @@ def errors(folder):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("spark-mended", set()), ("spark-broken", {"ineffective-source", "cpu-only-torch"})],
+    [("spark-fixed", set()), ("spark-broken", {"ineffective-source", "cpu-only-torch"})],
 )
 def test_the_examples_hold_the_locks_that_uv_makes(uv, tmp_path, name, expected):
     folder = copy_example(name, tmp_path)
@@ -45,7 +45,7 @@ def test_the_examples_hold_the_locks_that_uv_makes(uv, tmp_path, name, expected)
 
 
 def test_the_direct_line_is_deleted(uv, tmp_path):
-    folder = copy_example("spark-mended", tmp_path)
+    folder = copy_example("spark-fixed", tmp_path)
     edit(folder / "pyproject.toml", DIRECT_LINE, "")
     assert errors(folder) == {"ineffective-source", "stale-lock"}
     uv.lock(folder)
@@ -53,7 +53,7 @@ def test_the_direct_line_is_deleted(uv, tmp_path):
 
 
 def test_x86_64_moves_off_pypi(uv, tmp_path):
-    folder = copy_example("spark-mended", tmp_path)
+    folder = copy_example("spark-fixed", tmp_path)
     edit(folder / "pyproject.toml", "platform_machine == 'aarch64'", "sys_platform == 'linux'")
     assert errors(folder) == {"stale-lock"}
     uv.lock(folder)
@@ -61,7 +61,7 @@ def test_x86_64_moves_off_pypi(uv, tmp_path):
 
 
 def test_the_versions_split(uv, tmp_path):
-    folder = copy_example("spark-mended", tmp_path)
+    folder = copy_example("spark-fixed", tmp_path)
     edit(folder / "pyproject.toml", "torch==2.9.1", "torch>=2.9.1")
     uv.lock(folder, "--upgrade")
     assert errors(folder) == {"torch-version-split"}
@@ -87,7 +87,7 @@ def test_following_the_help_mends_the_project(uv, tmp_path):
 
 
 def test_the_help_changes_torch_in_each_list_that_declares_it(uv, tmp_path):
-    folder = copy_example("spark-mended", tmp_path)
+    folder = copy_example("spark-fixed", tmp_path)
     lists = '[project.optional-dependencies]\na = ["torch>=2.9"]\n'
     lists += '[dependency-groups]\ndev = ["torch>=2.9"]\n'
     edit(folder / "pyproject.toml", DIRECT_LINE + "]\n", "]\n" + lists)

@@ -167,3 +167,10 @@ def test_actionlint_accepts_the_action_in_the_documented_workflow(tmp_path):
     # This shows that it read the action.
     workflow.write_text(workflow.read_text().replace("sarif-file", "sarif"))
     assert 'input "sarif" is not defined in action "torchready"' in complaints()[0]
+
+
+def test_actionlint_accepts_the_workflows():
+    actionlint = conda_prefix("actionlint", "actionlint=1.7.12") / "bin/actionlint"
+    workflows = list(ROOT.glob(".github/workflows/*.yml"))
+    assert len(workflows) == 3
+    subprocess.run([actionlint, *workflows], check=True)

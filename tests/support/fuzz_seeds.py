@@ -210,7 +210,7 @@ def inputs(folder):
         yield packed({name: text} | needs)
         yield packed({"base.txt": "", name: text} | needs)
     yield from (packed({"input": text}) for text in install_files.PASTED.values())
-    mended = EXAMPLES / "spark-mended"
+    mended = EXAMPLES / "spark-fixed"
     manifest = {"pyproject.toml": (mended / "pyproject.toml").read_bytes()}
     yield from (packed(manifest), packed({"uv.lock": (mended / "uv.lock").read_bytes()} | manifest))
     yield from (packed({"input": text}) for text in requirements(folder))

@@ -28,8 +28,8 @@ def load_yaml(text):
 
 
 def documented_yaml(holding):
-    """The block of docs/ci.md that holds this text."""
-    blocks = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text())
+    """The block of docs/guide/ci.md that holds this text."""
+    blocks = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/guide/ci.md").read_text())
     (block,) = [block for block in blocks if holding in block]
     return block
 

@@ -1,4 +1,4 @@
-"""What the tests of docs/limits.md share. tests/conftest.py caps their memory."""
+"""What the tests of docs/reference/limits.md share. tests/conftest.py caps their memory."""
 
 from support.paths import BUILD
 

@@ -184,7 +184,7 @@ static bool try_move(BuildFix *fix, const BuildChange *change)
     PickTarget target = case_target(judged);
     bool has_own = plan_of_move(fixer->arena, judged, (PickTargets){&target, 1, 1}).count > 0;
     refuse(fixer, judged, change->rule,
-           has_own ? "no one build serves all the targets; give them extras of their own"
+           has_own ? "no one build supports all the targets; give them extras of their own"
                    : help_without_build(fixer->arena, judged).text);
     return false;
 }

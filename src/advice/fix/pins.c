@@ -173,7 +173,7 @@ static bool clear_one_obstacle(const Pinning *pinning)
         else if (!pinning->moves && !allows_release(declared, &pinning->version))
             decline(fixer, "the lock's %s is not the one that is required; relock first", name);
         else if (!is_harmless(pinning, declared->requirement.marker))
-            decline(fixer, "one requirement of %s serves machines with different versions", name);
+            decline(fixer, "one requirement of %s covers machines with different versions", name);
         else
             rewrite(pinning, *mention);
         return !fixer->refusal;

@@ -171,7 +171,7 @@ static bool read_names(Reader *reader, Elf *elf)
         return error_set(reader->error, "it needs more than the limit of %d libraries",
                          MOST_NEEDED);
     if (count_folders(elf->runpath ? elf->runpath : elf->rpath) > MOST_SEARCH_FOLDERS)
-        return error_set(reader->error, "its search path has more than the limit of %d folders",
+        return error_set(reader->error, "its search path has more than the limit of %d directories",
                          MOST_SEARCH_FOLDERS);
     return true;
 }

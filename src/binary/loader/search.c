@@ -14,7 +14,7 @@ const char *route_name(LoadRoute route)
         [ROUTE_LIBRARY_PATH] = "LD_LIBRARY_PATH",
         [ROUTE_RUNPATH] = "RUNPATH",
         [ROUTE_CACHE] = "ld.so.cache",
-        [ROUTE_DEFAULT] = "the default folders",
+        [ROUTE_DEFAULT] = "the default directories",
         [ROUTE_BESIDE] = "the module's own directory",
         [ROUTE_ADDED] = "os.add_dll_directory()",
     };

@@ -28,10 +28,10 @@ static bool is_ours_to_replace(const Bundle *bundle, Error *error)
     if (names.count > 0 && !owner)
         return error_set(error,
                          "%s holds files that `bundle build` did not put there, and would be "
-                         "replaced whole; name a new or empty folder",
+                         "replaced whole; name a new or empty directory",
                          prefix);
     if (owner && !string_equal(owner, bundle->recipe.name))
-        return error_set(error, "%s holds another bundle, %s; remove it, or name another folder",
+        return error_set(error, "%s holds another bundle, %s; remove it, or name another directory",
                          prefix, owner);
     Strings added = stamp_added_files(arena, prefix);
     return added.count == 0 ||
@@ -58,15 +58,15 @@ bool prefix_is_usable(const BundleBuild *build, Error *error)
     if (strchr(bundle->store, ':'))
         return error_set(error, "%s has a colon, so it cannot be in a search path", bundle->store);
     VEC_EACH (folder, build->plan->sourcepaths) {
-        if (!prefix_keeps_out(bundle, "the source folder", *folder, error))
+        if (!prefix_keeps_out(bundle, "the source directory", *folder, error))
             return false;
     }
     return is_ours_to_replace(bundle, error) &&
            prefix_keeps_out(bundle, "the recipe", bundle->recipe.source->path, error) &&
            prefix_keeps_out(bundle, "the Python", path_parent(bundle->arena, bundle->python),
                             error) &&
-           prefix_keeps_out(bundle, "the build folder", bundle->store, error) &&
-           prefix_keeps_out(bundle, "the folder of modules", build->options->module_path, error);
+           prefix_keeps_out(bundle, "the build directory", bundle->store, error) &&
+           prefix_keeps_out(bundle, "the directory of modules", build->options->module_path, error);
 }
 
 static const char *retired_folder(const Bundle *bundle)
@@ -90,7 +90,7 @@ bool prefix_recover(const Bundle *bundle, Error *error)
     remove_retired(bundle);
     const char *obstacle = folder_replace_obstacle(bundle->arena, bundle->prefix);
     return !obstacle ||
-           error_set(error, "%s cannot be replaced in one step, as %s; name a folder inside it",
+           error_set(error, "%s cannot be replaced in one step, as %s; name a directory inside it",
                      bundle->prefix, obstacle);
 }
 

@@ -50,7 +50,7 @@ static bool is_one_word(const char *folder, Error *error)
     const char *special = strpbrk(folder, " \t\n'\"\\$`&|;<>()*?[]{}");
     return !special || error_set(error,
                                  "%s has `%c` in its name, and the recipe's commands would give it "
-                                 "to a shell unquoted; choose another folder",
+                                 "to a shell unquoted; choose another directory",
                                  folder, *special);
 }
 

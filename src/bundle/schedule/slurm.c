@@ -139,7 +139,7 @@ static const char *trouble_of(const Queue *queue, const Submitted *submitted)
                              job->detail ? job->detail : "FAILED");
     if (job->state == SLURM_JOB_CANCELLED &&
         submitted->index < progress_first_failure(queue->progress))
-        return string_format(queue->arena, "its job %s was cancelled", job->id);
+        return string_format(queue->arena, "its job %s was canceled", job->id);
     return NULL;
 }
 
@@ -215,7 +215,7 @@ static bool any_job_is_left(const Queue *queue)
 static bool cancel_the_rest(Queue *queue, Error *error)
 {
     if (any_job_is_left(queue) && !slurm_cancel(queue->arena, queue->jobs, error))
-        return error_wrap(error, "some jobs could not be cancelled");
+        return error_wrap(error, "some jobs could not be canceled");
     uint64_t end = clock_milliseconds() + CANCEL_WAIT_MS;
     Error ignored;
     while (any_job_is_left(queue) && clock_milliseconds() < end) {

@@ -110,7 +110,7 @@ static bool audit_library(const Bundle *bundle, const BundleMember *member, cons
                                  str_starts_with(str_from(*needed), "libc10");
     if (binary->search_path && strstr(binary->search_path, member->entry))
         VEC_PUSH(arena, warnings,
-                 string_format(arena, "%s looks for libraries in its build folder", path));
+                 string_format(arena, "%s looks for libraries in its build directory", path));
     if (binary_device_code(binary)->containers == 0)
         return true;
     contents->has_device_code = true;

@@ -74,7 +74,7 @@ static bool survey(BundleStep *step)
     surveyed.needs = needs;
     const char *start = step_setting(step, &surveyed, folder, folder).folder;
     if (file_kind(start) != FILE_FOLDER)
-        return error_set(step->error, "its source has no folder %s, which is its start_dir",
+        return error_set(step->error, "its source has no directory %s, which is its start_dir",
                          member->recipe->start_dir);
     needs_of_source(arena, start, needs);
     tree_remove(folder);

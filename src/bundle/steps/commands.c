@@ -93,7 +93,7 @@ static void write_reproduction(BundleStep *step, const WorkerSpec *spec)
     Arena *arena = step->arena;
     Text script = {arena};
     text_add(&script, "#!/bin/sh\n"
-                      "# Runs the command again, in its folder and with its environment.\n"
+                      "# Runs the command again, in its directory and with its environment.\n"
                       "# Give another command, such as `bash`, to run that there instead.\n");
     text_printf(&script, "[ $# -gt 0 ] || set -- %s\n", words_join(arena, spec->arguments));
     text_printf(&script, "cd %s || exit\nexec env -i", word_quote(arena, spec->folder));

@@ -51,7 +51,7 @@ static bool check_paths(BundleStep *step, const CommandSetting *setting, RecipeP
         }
         if (!is_found)
             return error_set(step->error, "sanity_check_paths: there is no %s %s",
-                             kind == FILE_FOLDER ? "folder with files in it at" : "file",
+                             kind == FILE_FOLDER ? "directory with files in it at" : "file",
                              strings_prose(arena, tried, "or"));
     }
     return true;

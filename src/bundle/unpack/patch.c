@@ -99,7 +99,7 @@ static bool check_names(Arena *arena, Strings names, int level, const char *sour
         if (rest &&
             (path_leaves_folder(rest) ||
              !stays_inside(arena, source, path_parent(arena, path_join(arena, folder, rest)))))
-            return error_set(error, "`%s` would be written outside its folder", *name);
+            return error_set(error, "`%s` would be written outside its directory", *name);
     }
     return true;
 }
@@ -165,7 +165,7 @@ static bool apply(Arena *arena, const RecipePatch *patch, const char *path, cons
 {
     Str text;
     if (file_kind(place) != FILE_FOLDER)
-        return error_set(error, "the source has no folder `%s`", path_below(source, place));
+        return error_set(error, "the source has no directory `%s`", path_below(source, place));
     if ((unpack_is_archive(path) && !decompress(arena, &path, source, error)) ||
         !file_read(arena, path, TEXT_FILE_LIMIT, &text, error))
         return false;
@@ -209,7 +209,7 @@ bool patch_apply(Arena *arena, const RecipePatch *patch, const char *path, const
     const char *place = weld(scratch, source, subfolder);
     bool done;
     if (!path_below(source, place) || !stays_inside(scratch, source, place))
-        done = error_set(error, "`%s` is outside its folder", subfolder);
+        done = error_set(error, "`%s` is outside its directory", subfolder);
     else if (patch->is_copy)
         done = copy(scratch, path, place, str_ends_with(str_from(subfolder), "/"), error);
     else

@@ -100,9 +100,10 @@ static bool check_member(const Unpacker *unpacker, struct archive_entry *entry, 
     if (strlen(name) > NAME_LIMIT)
         return error_set(error, "a member's name is over 64 KiB long");
     if (path_leaves_folder(name))
-        return error_set(error, "`%s` would be written outside its folder", name);
+        return error_set(error, "`%s` would be written outside its directory", name);
     if (original && path_leaves_folder(original))
-        return error_set(error, "`%s` is a hard link to `%s`, outside its folder", name, original);
+        return error_set(error, "`%s` is a hard link to `%s`, outside its directory", name,
+                         original);
     if (!original && type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK)
         return error_set(error, "`%s` is a device or another special file", name);
     if (archive_entry_is_encrypted(entry))

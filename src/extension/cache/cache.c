@@ -110,6 +110,9 @@ bool cache_write_file(Cache *cache, const char *path, Str text, Error *error)
     Str present;
     if (file_read(arena, path, text.len, &present, error) && str_equal(present, text))
         return true;
+    /* A pipe would be written to, which waits for a reader. */
+    if (file_kind(path) == FILE_OTHER)
+        tree_remove(path);
     return make_room_for_file(cache, path, error) &&
            file_write_atomically(arena, path, text, error);
 }

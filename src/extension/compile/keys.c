@@ -141,7 +141,7 @@ bool unit_make_key(CompileUnit *unit, Error *error)
         return error_set(error, "%s cannot be read", path);
     unit->key = (CacheKey){arena};
     key_add_compilation(&unit->key, unit, unit->flags);
-    key_add(&unit->key, "the folder", unit_records_its_folder(unit) ? plan->root : NULL);
+    key_add(&unit->key, "the directory", unit_records_its_folder(unit) ? plan->root : NULL);
     /* It is last, so that what comes before it can be compared. */
     key_add(&unit->key, unit->source, unit->source_digest);
     return true;

@@ -98,7 +98,7 @@ static RecipeFile read_file(RecipeReader *reader, const PyValue *spec, const PyV
     if (!*file.filename)
         recipe_fail(reader, spec, "this entry of `%s` names no file", what);
     else if (!stays_inside(file.filename))
-        recipe_fail(reader, name, "`%s` is not a path inside the source folder", file.filename);
+        recipe_fail(reader, name, "`%s` is not a path inside the source directory", file.filename);
     file.download_filename = file.filename;
     if (py_is_given(py_get(spec, "alt_location")))
         file.location = reader_name(reader, py_get(spec, "alt_location"), "alt_location");
@@ -193,7 +193,7 @@ static void read_subfolder(RecipeReader *reader, const PyValue *subfolder, Recip
     if ((patch->time == PATCH_SOURCE && str_contains(str_from(patch->subfolder), "%(")) ||
         patch->subfolder[0] == '/')
         reader_unsupported(reader, "patches", subfolder->span,
-                           "a patch's folder must be relative to the source");
+                           "a patch's directory must be relative to the source");
 }
 
 /* Others could make `patch` write outside its folder. */

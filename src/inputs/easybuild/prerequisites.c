@@ -93,8 +93,8 @@ static bool map_to(const PrerequisiteSearch *search, Prerequisite *wanted, const
         !software_find_as_package(arena, search->python, str_from(where), wanted)) {
         if (file_kind(where) != FILE_FOLDER)
             return error_set(search->error,
-                             "--map %s: `%s` is neither a folder nor a package of the Python", name,
-                             where);
+                             "--map %s: `%s` is neither a directory nor a package of the Python",
+                             name, where);
         wanted->root = path_normalize(arena, path_absolute(arena, where));
         wanted->version = software_version_at(arena, search->files, name, wanted->root);
     }

@@ -33,7 +33,7 @@ static bool read_base(InputContext *context, const char *around, Environment *ba
     if (!environment_read(arena, &context->system, path, base, context->error))
         return error_wrap(context->error, "%s", typed ? typed : path);
     return environment_site(base) ||
-           error_set(context->error, "%s: it has no site-packages folder", typed ? typed : path);
+           error_set(context->error, "%s: it has no site-packages directory", typed ? typed : path);
 }
 
 /* Such a wheel may well work there, but nothing here can tell. */

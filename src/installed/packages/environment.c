@@ -8,7 +8,8 @@
 bool file_system_open(Arena *arena, const char *root, FileSystem *system, Error *error)
 {
     if (root && file_kind(root) != FILE_FOLDER)
-        return error_in_arguments(error, "%s: --root takes the folder of an unpacked image", root);
+        return error_in_arguments(error, "%s: --root takes the directory of an unpacked image",
+                                  root);
     const char *here = path_resolve(arena, ".");
     system->root = root ? path_resolve(arena, root) : NULL;
     system->files = file_tree_new(arena, system->root);

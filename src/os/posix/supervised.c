@@ -82,3 +82,8 @@ void process_end_with_parent(void)
 {
     kernel_signal_at_parent_death(SIGKILL);
 }
+
+void process_survive_size_limit(void)
+{
+    (void)signal(SIGXFSZ, SIG_IGN);
+}

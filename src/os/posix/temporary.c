@@ -52,6 +52,7 @@ bool temporary_folder_for_code(Arena *arena, const char **folder, Error *error)
             return true;
         }
     }
-    return error_set(error, "there is no temporary folder that can hold a library; set TMPDIR to "
-                            "a writable one that is not mounted noexec");
+    return error_set(error,
+                     "there is no temporary directory that can hold a library; set TMPDIR to "
+                     "a writable one that is not mounted noexec");
 }

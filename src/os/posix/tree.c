@@ -86,7 +86,7 @@ static bool copy_entry(Arena *arena, const char *from, const char *to, CopyManne
     if (target)
         return link_create(target, to, error);
     if (kind != FILE_REGULAR)
-        return error_set(error, "%s is no file, folder or link", from);
+        return error_set(error, "%s is no file, directory or link", from);
     unlink(to);
     return (manner == COPY_AS_HARD_LINK && link(from, to) == 0) || copy_bytes(from, to, error);
 }

@@ -133,7 +133,7 @@ static const char *indexes_title(Arena *arena, SearchedIndexes indexes)
     VEC_EACH (index, indexes) {
         const char *title = repository_title(index->repository);
         if (index->role <= INDEX_FOLDER)
-            VEC_PUSH(arena, &titles, title ? title : "PyTorch's index of that flavour");
+            VEC_PUSH(arena, &titles, title ? title : "PyTorch's index of that flavor");
     }
     return titles.count ? strings_prose(arena, titles, "or") : "the places that are named";
 }

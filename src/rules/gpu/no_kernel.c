@@ -158,7 +158,7 @@ const Rule rule_no_kernel = {
     .summary = "A package has no code that the GPU can run",
     .details = "torch.cuda.is_available() is true, and the first kernel fails with \"no kernel\n"
                "image is available\". Machine code runs on GPUs of its own major and an equal or\n"
-               "higher minor: 8.6 serves 8.9, and 12.0 serves 12.1. Most wheels carry no PTX for\n"
+               "higher minor: 8.6 runs on 8.9, and 12.0 on 12.1. Most wheels carry no PTX for\n"
                "newer GPUs, and CUDA 13 builds start at 7.5. Jetsons need code of their own.",
     .bad = "dependencies = [\"torch==2.11.0\"]  # CUDA 13, checked for v100",
     .good = "[tool.uv.sources]\n"

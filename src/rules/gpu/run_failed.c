@@ -48,9 +48,10 @@ const Rule rule_run_failed = {
     .severity = SEVERITY_ERROR,
     .verdict = VERDICT_FAILS,
     .summary = "Under --run, a package did not import, or an operation did not run",
-    .details = "Files cannot show a Python error during an import, or a driver that will not\n"
-               "start. `check --run` tries both in child processes. A failure that another rule\n"
-               "foretold is added to that finding, and one that only ran out of time is a warning.",
+    .details =
+        "Files cannot show a Python error during an import, or a driver that will not\n"
+        "start. `check --run` tries both in child processes. A failure that another rule\n"
+        "predicted is added to that finding, and one that only ran out of time is a warning.",
     .bad = "$ python -c \"import torch; torch.ones(1).cuda()\"\n"
            "RuntimeError: CUDA error: system not yet initialized",
     .good = "$ sudo systemctl start nvidia-fabricmanager\n$ torchready check --run",

@@ -108,7 +108,7 @@ static void explain_by_copy(Judgement *judgement, Finding *finding, FoundLibrary
               copy.name);
     finding->help = judgement->machine->os == OS_WINDOWS
                         ? "pass that directory to os.add_dll_directory() before the import"
-                        : "add that folder to the library's RUNPATH or to LD_LIBRARY_PATH";
+                        : "add that directory to the library's RUNPATH or to LD_LIBRARY_PATH";
 }
 
 static void explain_by_folders(Judgement *judgement, Finding *finding, const LoadFault *fault)
@@ -147,8 +147,8 @@ static void explain_by_torch(Judgement *judgement, Finding *finding, const LoadF
     }
     const char *flavor = flavor_format(arena, torch->sheet.flavor);
     add_cause(judgement, finding, "that is a part of another build of torch than %s (%s)",
-              package_title(arena, torch), flavor ? flavor : "flavour unknown");
-    finding->help = string_format(arena, "install torch and %s in the same flavour",
+              package_title(arena, torch), flavor ? flavor : "flavor unknown");
+    finding->help = string_format(arena, "install torch and %s in the same flavor",
                                   fault_victims(arena, fault));
 }
 
@@ -242,7 +242,7 @@ static void explain(Judgement *judgement, Finding *finding, const LoadFault *fau
         explain_by_system_packages(judgement, finding, fault);
     } else if (known->kind != LIBRARY_TOOLKIT) {
         finding->help =
-            "install the system package that has it, or add its folder to LD_LIBRARY_PATH";
+            "install the system package that has it, or add its directory to LD_LIBRARY_PATH";
     } else {
         explain_by_wheels(judgement, finding, fault);
     }
@@ -298,7 +298,7 @@ const Rule rule_missing_library = {
     .summary = "The loader will not find a library that is needed",
     .details = "The import fails with \"cannot open shared object file\", or on Windows with\n"
                "\"DLL load failed\" or WinError 126. Usually one of NVIDIA's\n"
-               "wheels was removed, or a package was built for another CUDA major or flavour of\n"
+               "wheels was removed, or a package was built for another CUDA major or flavor of\n"
                "torch. For a target other than `host`, the system is assumed to have whatever a\n"
                "system can supply.\n"
                "\n"

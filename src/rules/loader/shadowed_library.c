@@ -12,8 +12,8 @@ static const char *way_out(Arena *arena, FoundLibrary intruder, const char *rout
     if (intruder.package)
         return string_format(arena, "remove %s, or install a release of it whose copy is as new",
                              intruder.package->name);
-    return string_format(arena, "remove the copy in %s, or take that folder off the loader's path",
-                         folder);
+    return string_format(
+        arena, "remove the copy in %s, or take that directory off the loader's path", folder);
 }
 
 static void check_fault(Judgement *judgement, const LoadFault *fault)
@@ -66,7 +66,7 @@ static void check_driver_library(Judgement *judgement, const DriverLibrary *libc
             strings_join(arena, libcuda->branches, ", "), dotted_format(arena, machine->driver));
     else
         add_cause(judgement, finding,
-                  "it works only on data-centre GPUs, and elsewhere CUDA stops with error 804");
+                  "it works only on data center GPUs, and elsewhere CUDA stops with error 804");
     finding->help = way_out(arena, libcuda->file, libcuda->route);
     if (effect == COMPAT_DOUBTFUL)
         finding->is_doubtful = true;

@@ -77,7 +77,7 @@ static Finding *flag_flavor(Judgement *judgement, const Package *package, const 
         add_cause(judgement, finding, "it imports, but its own operators fail on GPU tensors");
     if (package->conda_name || torch->conda_name)
         finding->help = string_format(
-            arena, "take %s and torch from one channel or index, in builds of the same flavour",
+            arena, "take %s and torch from one channel or index, in builds of the same flavor",
             package->name);
     else
         finding->help =
@@ -140,12 +140,12 @@ const Rule rule_companion_mismatch = {
     .name = "companion-mismatch",
     .severity = SEVERITY_ERROR,
     .verdict = VERDICT_FAILS,
-    .summary = "A compiled companion is for another torch release or flavour",
+    .summary = "A compiled companion is for another torch release or flavor",
     .details =
         "torchvision, torchaudio, torchcodec, xformers, flash-attn and the like are\n"
         "compiled against one torch. Beside another they fail at import, with an undefined\n"
         "symbol or \"operator torchvision::nms does not exist\". Resolvers cannot see this:\n"
-        "the metadata never names a flavour, and often names no torch at all.\n"
+        "the metadata never names a flavor, and often names no torch at all.\n"
         "\n"
         "It is a warning where the companion imports and only loses its GPU operators.",
     .bad = "dependencies = [\"torch==2.8.0\", \"torchaudio\"]  # locks torchaudio 2.11.0",

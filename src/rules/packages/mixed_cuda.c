@@ -118,7 +118,7 @@ static void check_recipe(Judgement *judgement)
                    "torch is built for CUDA %s, and the bundle would be compiled with %s",
                    dotted_format(arena, torch.version), dotted_format(arena, plan->cuda));
     add_cause(judgement, finding, "torch refuses to build a CUDA extension with another major");
-    finding->help = "load torch's CUDA, or name its folder with `--map CUDA=PREFIX`";
+    finding->help = "load torch's CUDA, or name its directory with `--map CUDA=PREFIX`";
 }
 
 const Rule rule_mixed_cuda = {

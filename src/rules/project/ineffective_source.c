@@ -184,7 +184,7 @@ static void check_options(Judgement *judgement, const RequirementsFile *file)
         Finding *finding = flag_place(judgement, line->place, NULL, "this option does nothing");
         add_cause(
             judgement, finding,
-            "pip passes over an index that follows a requirement on its line, and uv refuses the file");
+            "pip skips an index that follows a requirement on its line, and uv refuses the file");
         finding->help =
             line->kind == LINE_INDEX_URL
                 ? "put it on a line of its own as `--extra-index-url`: there it holds for the whole "

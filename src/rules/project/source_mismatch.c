@@ -47,7 +47,7 @@ const Rule rule_source_mismatch = {
     .details = "A marker that is a little too wide moves other platforms to another index, and\n"
                "they change CUDA release unnoticed. `source` pins down where a target's torch\n"
                "comes from: an index's name, its URL, or \"pypi\". That stands for any index with\n"
-               "no flavour in its path, and a torch with no local tag.",
+               "no flavor in its path, and a torch with no local tag.",
     .bad = "[tool.uv.sources]\n"
            "torch = [{ index = \"pytorch-cu129\", marker = \"sys_platform == 'linux'\" }]\n"
            "\n"

@@ -12,7 +12,8 @@ static void check(Judgement *judgement)
             Finding *finding = flag_place(judgement, file->place, package->name,
                                           "the patch %s was not found", file->filename);
             if (file->urls.count == 0) {
-                finding->help = "put it beside the recipe, or name its folder with `--sourcepath`";
+                finding->help =
+                    "put it beside the recipe, or name its directory with `--sourcepath`";
                 continue;
             }
             finding->help =
@@ -28,7 +29,7 @@ const Rule rule_missing_patch = {
     .verdict = VERDICT_FAILS,
     .summary = "A patch that a recipe names is not there",
     .details = "Patches are looked for beside the recipe, in EASYBUILD_ROBOT_PATHS and in the\n"
-               "source folders. One that the recipe gives an address for is only a note.",
+               "source directories. One that the recipe gives an address for is only a note.",
     .bad = "cp p/PyTorch-bundle/*.eb .",
     .good = "cp p/PyTorch-bundle/*.eb p/PyTorch-bundle/*.patch .",
     .check_recipe = check,
