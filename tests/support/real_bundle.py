@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from importlib.metadata import distributions
+from pathlib import Path
 
 from support.bundles import digest
 from support.cli import environment, torchready
@@ -27,7 +28,7 @@ ANSWER = "0.5.2 [[0, 1]] [[3.0, 1.0, 2.0]]"
 
 
 class RealBundle:
-    def __init__(self, folder):
+    def __init__(self, folder: Path):
         self.folder = folder
         self.recipe = shutil.copytree(ROOT / "examples/bundle", folder / "recipe") / RECIPE
         self.ours = folder / "prefix"
@@ -48,11 +49,19 @@ class RealBundle:
         self.env = environment(easybuild_settings(folder))
         self.env["PATH"] = f"{cuda}/bin:{self.env['PATH']}"
         options = [f"--python={self.python}", f"--sourcepath={SOURCES}", f"--map=CUDA={cuda}"]
-        self.command = [EXECUTABLE, "bundle", "build", self.recipe, "--prefix", self.ours, *options]
+        self.command: list[str | Path] = [
+            EXECUTABLE,
+            "bundle",
+            "build",
+            self.recipe,
+            "--prefix",
+            self.ours,
+            *options,
+        ]
         index = {"PIP_INDEX_URL": pip_index()} if pip_index() else {}
         fetched = torchready("bundle", "fetch", self.recipe, *options[:2], env=index, timeout=HOURS)
         assert fetched.status == 0, fetched.stderr
-        self.peer_command = [
+        self.peer_command: list[str | Path] = [
             *(easybuild_prefix() / "bin/eb", self.recipe, "--rebuild", "--disable-rpath"),
             *(f"--prefix={folder}/easybuild", f"--sourcepath={SOURCES}", "--optarch=GENERIC"),
         ]
