@@ -110,7 +110,7 @@ docs: all
 	python3 scripts/picture.py build/torchready docs/check.svg
 
 lint: test-programs
-	@scripts/setup.sh lint
+	@scripts/setup.sh lint windows
 	@PATH="$(TOOLS):$$PATH" scripts/lint.sh $(FILES)
 
 format:

@@ -32,7 +32,17 @@ if [ $# -gt 0 ]; then
 else
     sources=$(files '*.c' ':!examples/extensions' ':!*_apple.c')
 fi
-echo "$sources" | grep -v os/windows/ | xargs -r -P "$(nproc)" -n 1 clang-tidy -p build --quiet
+
+# Usage: tidy_apart PATTERN CHECKS FLAG, for files that the build for Linux leaves out.
+tidy_apart() {
+    echo "$sources" | grep -E "$1" | xargs -r -P "$(nproc)" -I @ \
+        clang-tidy --quiet --checks="$2" @ -- -std=c17 -Isrc -Iinclude "$3"
+}
+
+windows=os/windows/
+elsewhere='/(plain|without)_[a-z]*\.c|_plain\.c'
+echo "$sources" | grep -vE "$windows|$elsewhere" |
+    xargs -r -P "$(nproc)" -n 1 clang-tidy -p build --quiet
+tidy_apart "$elsewhere" "" -D_GNU_SOURCE
 # The C runtime of Windows gives handles as integers.
-echo "$sources" | grep os/windows/ | xargs -r -P "$(nproc)" -I @ clang-tidy --quiet @ \
-    --checks=-performance-no-int-to-ptr -- --target=x86_64-w64-mingw32 -std=c17 -Isrc
+tidy_apart "$windows" -performance-no-int-to-ptr --target=x86_64-w64-mingw32

@@ -108,7 +108,8 @@ const char *shell_words(Arena *arena, Strings words)
 {
     Strings quoted = {0};
     VEC_EACH (word, words) {
-        bool is_windows_program = word == words.items && str_ends_with(str_from(*word), ".exe");
+        bool is_windows_program =
+            word == words.items && str_ends_with((Str){*word, strlen(*word)}, ".exe");
         VEC_PUSH(arena, &quoted,
                  is_windows_program ? windows_program(arena, *word) : shell_quoted(arena, *word));
     }

@@ -39,7 +39,7 @@ const char *path_normalize(Arena *arena, const char *path)
 {
     char *slashed = str_copy(arena, str_from(path));
     for (char *c = slashed; *c; c++)
-        *c = path_is_separator(*c) ? '/' : *c;
+        *c = (char)(path_is_separator(*c) ? '/' : *c);
     size_t absolute = path_root_length(slashed);
     Strings parts = {0};
     Str rest = str_from(slashed + absolute);

@@ -8,8 +8,8 @@ typedef struct {
     Load *load;
     LoadedObjects scope;
     bool lazy;
-    Strings assumed;   /* The libraries in scope that cannot be seen. */
-    size_t last_found; /* Neighbouring symbols tend to come from one object. */
+    Strings assumed;         /* The libraries in scope that cannot be seen. */
+    const Elf **by_last_use; /* Those of the scope. */
 } Linker;
 
 static bool is_assumed(const Linker *linker, const char *library)
@@ -47,17 +47,19 @@ static void check_versions(Linker *linker, const LoadedObject *object)
     }
 }
 
-/* Only whether a definition exists matters, so the order of the search is free. */
+/* Only whether a definition exists matters, so the search starts where the last ones were. */
 static bool is_defined(Linker *linker, const ElfImport *import)
 {
     SymbolKey key = symbol_key(import->name, import->version ? import->version->version : NULL);
-    if (elf_defines(linker->scope.items[linker->last_found]->binary->elf, &key))
-        return true;
+    const Elf **order = linker->by_last_use;
     for (size_t i = 0; i < linker->scope.count; i++) {
-        if (elf_defines(linker->scope.items[i]->binary->elf, &key)) {
-            linker->last_found = i;
-            return true;
-        }
+        const Elf *elf = order[i];
+        if (!elf_defines(elf, &key))
+            continue;
+        for (; i > 0; i--)
+            order[i] = order[i - 1];
+        order[0] = elf;
+        return true;
     }
     return false;
 }
@@ -120,6 +122,9 @@ static void look_under_other_abi(Linker *linker)
 void load_link(Arena *arena, Load *load, LoadedObjects scope, bool lazy)
 {
     Linker linker = {arena, load, scope, lazy};
+    linker.by_last_use = ARENA_ARRAY(arena, const Elf *, scope.count + 1);
+    for (size_t i = 0; i < scope.count; i++)
+        linker.by_last_use[i] = scope.items[i]->binary->elf;
     bool complete = survey_scope(&linker);
     VEC_EACH (object, load->added)
         check_versions(&linker, *object);

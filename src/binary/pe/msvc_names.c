@@ -54,7 +54,8 @@ static bool take_scopes(NameReader *reader, Strings *parts)
     while (is_sound && !take_one_of(reader, "@")) {
         size_t number = reader->rest.len ? (size_t)(reader->rest.ptr[0] - '0') : SIZE_MAX;
         if (take_one_of(reader, "0123456789")) {
-            VEC_PUSH(reader->arena, parts, number < earlier.count ? earlier.items[number] : "...");
+            VEC_PUSH(reader->arena, parts,
+                     earlier.items && number < earlier.count ? earlier.items[number] : "...");
             continue;
         }
         Str name;

@@ -78,7 +78,7 @@ static void read_texts(RecipeReader *reader, const PyValue *options, RecipeCompi
     Arena *arena = reader->arena;
     const PyValue *optarch = py_get(options, "optarch");
     compilers->refuses_optarch = optarch && !py_is_true(optarch);
-    if (is_set(options, "optarch"))
+    if (optarch && py_is_true(optarch))
         compilers->optarch = optarch->kind == PY_STRING ? optarch->text.ptr : "native";
     if (is_set(options, "cstd"))
         VEC_PUSH(

@@ -197,7 +197,7 @@ static void read_for_the_prefix(RecipeReader *reader, const PyValue *scripts,
     VEC_EACH (name, names) {
         if (!variable_name_is_valid(
                 str_from(string_replace(reader->arena, str_from(*name), "-", "_"))) ||
-            **name == '-')
+            str_starts_with(str_from(*name), "-"))
             recipe_fail(reader, programs, "`%s` is not the name of a program of Click's", *name);
         VEC_PUSH(reader->arena, &recipe->click_programs, *name);
     }

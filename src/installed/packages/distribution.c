@@ -7,7 +7,7 @@
 
 bool names_library(Arena *arena, Str path)
 {
-    char last = path.len ? to_lower(path.ptr[path.len - 1]) : '\0';
+    char last = (char)(path.len ? to_lower(path.ptr[path.len - 1]) : '\0');
     bool may_be_dll = path.len > 4 && path.ptr[path.len - 4] == '.' && (last == 'l' || last == 'd');
     return (may_be_dll || str_contains(path, ".so")) && is_library_name(str_copy(arena, path));
 }

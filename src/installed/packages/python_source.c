@@ -303,6 +303,7 @@ static Str read_statement(ImportScanner *scanner, Str statement, size_t indent, 
 ImportStatements python_source_imports(Arena *arena, Str source, bool with_libraries)
 {
     ImportScanner scanner = {.arena = arena, .loads_libraries = with_libraries};
+    Str next_import = str_skip(source, str_find(source, STR("import")));
     while (source.len) {
         Str line = take_statement(&source);
         Str rest = str_trim(line);
@@ -312,6 +313,14 @@ ImportStatements python_source_imports(Arena *arena, Str source, bool with_libra
         Block previous = close_blocks(&scanner, indent);
         if (indent == 0)
             scanner.function = (Str){0};
+        if (next_import.len && next_import.ptr < line.ptr) {
+            Str unread = {line.ptr, (size_t)(next_import.ptr + next_import.len - line.ptr)};
+            next_import = str_skip(unread, str_find(unread, STR("import")));
+        }
+        /* Most files have all their imports at the top. */
+        if (!next_import.len && !scanner.depth && previous.kind < BLOCK_TRY &&
+            !scanner.function_imports.count && !with_libraries)
+            break;
         while (rest.len)
             rest = read_statement(&scanner, rest, indent, previous);
     }

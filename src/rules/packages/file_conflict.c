@@ -54,9 +54,9 @@ static void check_installed(Judgement *judgement, const Installed *installed)
         if (conflict->paths.count > 1)
             add_cause(judgement, finding, "%zu paths differ in all", conflict->paths.count);
         finding->harm = HARM_MINOR;
-        if (owner != conflict->second)
+        if (!owner || owner != conflict->second)
             weigh(judgement, finding, conflict->first, conflict->second);
-        if (owner != conflict->first)
+        if (!owner || owner != conflict->first)
             weigh(judgement, finding, conflict->second, conflict->first);
         advise_keeping_one(judgement, finding, conflict->first, conflict->second);
         finding->follows = after_library && is_cuda_library(conflict->first->name);
