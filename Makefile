@@ -59,6 +59,7 @@ snapshots: test-programs
 	TORCHREADY_UPDATE_SNAPSHOTS=1 $(PYTEST) tests/cli/test_snapshots.py
 
 # The sweep of every build in test_pick_like_check.py takes minutes here, and runs no other code.
+# SKIP names more files to leave out, as in SKIP="op limits_*".
 test-sanitize:
 	@scripts/setup.sh build test
 	@test -f build/sanitize/build.ninja || meson setup build/sanitize -Dwerror=true -Dtests=true \
@@ -66,7 +67,8 @@ test-sanitize:
 		-Dc_args=-fno-sanitize-recover=all
 	@ninja -C build/sanitize
 	meson test -C build/sanitize --print-errorlogs
-	TORCHREADY_BUILD_DIR=build/sanitize $(PYTEST) tests/cli --ignore=tests/cli/test_pick_like_check.py
+	TORCHREADY_BUILD_DIR=build/sanitize $(PYTEST) tests/cli \
+		$(foreach name,pick_like_check $(SKIP),--ignore-glob='*/test_$(name).py')
 
 # A short seeded run of each fuzzer. FUZZ_SECONDS=300 searches for that long, and ONLY picks one.
 fuzz:
@@ -81,7 +83,7 @@ test-real: test-programs
 	@scripts/setup.sh real windows
 	$(PYTEST) tests/real
 
-test-slow: test-programs
+test-slow: test-programs test-sanitize
 	@scripts/setup.sh real windows slow
 	$(PYTEST) tests/slow
 
