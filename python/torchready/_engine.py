@@ -128,6 +128,8 @@ def results(answer: Json) -> list[Json]:
     """The extensions of a build's answer. Raises its error, and issues its warnings."""
     extensions: list[Json] = answer["extensions"]
     for extension in extensions:
+        for hint in extension["hints"]:
+            print(f"hint: {extension['name']}: {hint}", file=sys.stderr)
         for warning in extension["warnings"]:
             warnings.warn(f"{extension['name']}: {warning}", stacklevel=2)
     if not answer["ok"]:

@@ -118,9 +118,11 @@ class BuildFresh(build_ext):
     """Never skips a step for the times of its files, which tell nothing of headers and flags."""
 
     ignores_cache = False  # What --force asks of the builder.
+    is_in_place = False  # setuptools turns its own option off while it builds.
 
     def run(self) -> None:
         self.ignores_cache = bool(self.force)
+        self.is_in_place = bool(self.inplace or getattr(self, "editable_mode", False))
         self.force = True
         try:
             super().run()
@@ -193,6 +195,7 @@ class BuildExtension(BuildFresh):
                 arch_list=getattr(extensions[0], "arch_list", None),
                 verbose=True,
                 force=self.ignores_cache,
+                inplace=self.is_in_place,
                 profile="debug" if self.debug else None,
                 jobs=None if isinstance(self.parallel, bool) else self.parallel or None,
             )

@@ -1,4 +1,5 @@
 #include "extension/build.h"
+#include "cli/build.h"
 #include "cli/commands.h"
 #include "extension/answer.h"
 #include "extension/describe/project_table.h"
@@ -60,7 +61,7 @@ static bool read_options(Invocation *invocation, const char *folder, const char 
         .jobs = (size_t)jobs,
         .force = option_given(invocation, "force"),
         .dry_run = option_given(invocation, "dry-run"),
-        .compile_database = path_join(arena, folder, "compile_commands.json"),
+        .compile_database = folder ? path_join(arena, folder, "compile_commands.json") : NULL,
         .progress = {say, invocation},
     };
     return true;
@@ -80,31 +81,60 @@ static void warn_of_idle_options(const Builder *builder, const BuildReport *repo
                             uses_archs ? "--arch comes first" : no_use);
 }
 
-static bool build_project(Invocation *invocation, BuildReport *report)
+static FoundPython find_python(Invocation *invocation, const char *folder)
+{
+    static const PythonPlace order[] = {PYTHON_VIRTUAL_ENV, PYTHON_PROJECT_VENV,
+                                        PYTHON_CONDA_PREFIX, PYTHON_ON_PATH, PYTHON_END};
+    return option_given(invocation, "python")
+               ? (FoundPython){0}
+               : discover_python(invocation->arena, (PythonSearch){order, folder ? folder : "."});
+}
+
+static GpuUse gpu_use(const Invocation *invocation)
+{
+    const char *gpu = option_value(invocation, "gpu");
+    return gpu ? (GpuUse)choice_index(GPU_USE_NAMES, gpu) : GPU_AUTO;
+}
+
+/* `--` may also stand before the names of extensions. */
+static bool wraps_command(Invocation *invocation, const char *folder)
+{
+    Extensions extensions;
+    ProjectChoice choice = {folder, system_os(), .names = invocation->operands};
+    return invocation->operands_follow_dashes && invocation->operands.count > 0 &&
+           (!folder || !project_extensions_read(invocation->arena, &choice, &extensions, &(Error){0}) ||
+            extensions.count == 0);
+}
+
+static ExitStatus wrap_command(Invocation *invocation, BuildOptions options)
+{
+    static const char *const others[] = {"skip", "profile", "inplace", "force", "dry-run", "explain", "output-format"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (option_given(invocation, others[i])) {
+            error_format(&invocation->error, "--%s is for a project's own extensions, not for a command", others[i]);
+            return EXIT_TROUBLE;
+        }
+    }
+    return build_run_wrapped(invocation, options, gpu_use(invocation));
+}
+
+static bool build_project(Invocation *invocation, const char *folder, FoundPython found,
+                          const BuildOptions *options, BuildReport *report)
 {
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
-    const char *folder = project_find(arena, ".");
     if (!folder)
         return error_set(error, "there is no pyproject.toml here or in a directory above");
-    static const PythonPlace order[] = {PYTHON_VIRTUAL_ENV, PYTHON_PROJECT_VENV,
-                                        PYTHON_CONDA_PREFIX, PYTHON_ON_PATH, PYTHON_END};
-    const char *named = option_value(invocation, "python");
-    FoundPython found =
-        named ? (FoundPython){0} : discover_python(arena, (PythonSearch){order, folder});
-    BuildOptions options;
     Builder *builder = ARENA_NEW(arena, Builder);
-    if (!read_options(invocation, folder, named ? named : found.path, &options) ||
-        !builder_open(arena, &options, builder, error))
+    if (!builder_open(arena, options, builder, error))
         return false;
-    const char *gpu = option_value(invocation, "gpu");
     bool in_place = option_given(invocation, "inplace");
     ProjectChoice choice = {
         .folder = folder,
         .os = builder->os,
         .names = invocation->operands,
         .skipped = strings_split_at_commas(arena, option_values(invocation, "skip")),
-        .gpu = gpu ? (GpuUse)choice_index(GPU_USE_NAMES, gpu) : GPU_AUTO,
+        .gpu = gpu_use(invocation),
         .output_folder =
             in_place ? NULL : path_join(arena, path_resolve(arena, folder), OUTPUT_FOLDER),
     };
@@ -126,8 +156,17 @@ static ExitStatus run(Invocation *invocation)
     process_survive_size_limit();
     if (option_given(invocation, "request"))
         return serve_request(invocation);
+    if (option_given(invocation, "compile"))
+        return build_run_compiler(invocation, (BuildOptions){{"python3"}, .ignores_bad_job_limit = true, .progress = {say, invocation}});
+    const char *folder = project_find(invocation->arena, ".");
+    FoundPython found = find_python(invocation, folder);
+    BuildOptions options;
+    if (!read_options(invocation, folder, found.path ? found.path : option_value(invocation, "python"), &options))
+        return EXIT_TROUBLE;
+    if (wraps_command(invocation, folder))
+        return wrap_command(invocation, options);
     BuildReport report;
-    if (!build_project(invocation, &report))
+    if (!build_project(invocation, folder, found, &options, &report))
         return EXIT_TROUBLE;
     if (output_format_is(invocation, "json"))
         build_report_write_json(&invocation->out.text, &report);
@@ -148,7 +187,7 @@ static const Option options[] = {
     {"inplace", NULL, "Write each module into its package, not under " OUTPUT_FOLDER},
     {"force", NULL, "Compile even what the cache has"},
     {"dry-run", NULL, "Print the commands, and run none"},
-    {"explain", NULL, "Say why each source was compiled"},
+    {"explain", NULL, "Say why each source was compiled, and with which shortcuts"},
     {"jobs", "N", "Run so many compilers at once, not as many as fit in memory", .letter = 'j'},
     {0},
 };
@@ -156,14 +195,17 @@ static const Option options[] = {
 const Command build_command = {
     .name = "build",
     .summary = "Build a project's C, C++ and CUDA extensions",
-    .operands = "[NAME...]",
+    .operands = "[NAME... | -- COMMAND...]",
     .details =
         "They are described by [[tool.torchready.extension]] in pyproject.toml. Results are\n"
-        "cached by content, and compile_commands.json is kept up to date for editors.",
+        "cached by content, and compile_commands.json is kept up to date for editors.\n"
+        "After --, it runs another build instead, such as pip's of a source package, with the\n"
+        "cache, the GPU architectures and as many jobs as fit in memory, and checks the result.",
     .examples = "torchready build --inplace\n"
-                "torchready build sim._C --target h100 --profile debug",
+                "torchready build sim._C --target h100 --profile debug\n"
+"torchready build --target h100 -- pip install --no-build-isolation torch-scatter",
     .options = options,
-    .internal_option = &(const Option){"request"},
+    .internal_options = (const Option[]){{"request"}, {"compile", "COMPILER"}, {0}},
     .formats = "full|json",
     .run = run,
 };

@@ -250,7 +250,7 @@ const Command bundle_build_command = {
         "torchready bundle build bundle.eb --prefix /opt/bundle --arch \"8.0;9.0\"\n"
         "torchready bundle build bundle.eb --prefix /opt/bundle --slurm --test-partition gpu",
     .options = options,
-    .internal_option = &(const Option){"step", "ORDER"},
+    .internal_options = (const Option[]){{"step", "ORDER"}, {0}},
     .formats = "full|json",
     .run = run,
 };

@@ -59,8 +59,7 @@ static bool parse_option(Invocation *invocation, Options options, Strings argume
         has_attached = true;
     }
     const Option *option = option_find(options, flag);
-    const Option *internal = invocation->command->internal_option;
-    if (!option && internal)
+    for (const Option *internal = invocation->command->internal_options; !option && internal && internal->name; internal++)
         option = option_find((Options){(Option *)internal, 1}, flag);
     if (!option)
         return refuse_option(invocation, options, flag);
@@ -89,6 +88,7 @@ bool invocation_parse(Invocation *invocation, Strings arguments)
         const char *argument = arguments.items[i];
         if (!options_ended && string_equal(argument, "--")) {
             options_ended = true;
+            invocation->operands_follow_dashes = invocation->operands.count == 0;
         } else if (!options_ended && argument[0] == '-' && argument[1] != '\0') {
             if (!parse_option(invocation, options, arguments, &i))
                 return false;

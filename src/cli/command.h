@@ -25,7 +25,7 @@ typedef struct Command {
     const char *details;  /* Lines of text between the usage and the options. */
     const char *examples; /* One command a line. */
     const Option *options;
-    const Option *internal_option; /* For torchready's own use: accepted, but never shown. */
+    const Option *internal_options; /* For torchready's own use: accepted, but never shown. */
     const char *formats;           /* The values of --output-format; the first is the default. */
     bool operands_end_options;     /* The operands are another program's command line. */
     bool needs_linux;              /* This is another system, so it only says that. */
@@ -49,6 +49,7 @@ struct Invocation {
     const Command *command;
     VEC(GivenOption) given;
     Strings operands;
+    bool operands_follow_dashes; /* `--` came before the first. */
     Printer out;
     Printer err;
     Warnings warnings;

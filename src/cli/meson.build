@@ -23,7 +23,7 @@ cli_sources = files(
 if os_layer == 'windows'
   cli_sources += files('without_build.c')
 else
-  cli_sources += extension_sources + files('build.c', 'cache.c')
+  cli_sources += extension_sources + files('build.c', 'build_wrapped.c', 'cache.c')
 endif
 if is_linux
   cli_sources += bundle_sources + forkcheck_sources + files(

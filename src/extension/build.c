@@ -3,7 +3,10 @@
 #include "extension/cache/cache_prune.h"
 #include "extension/compile/compile_database.h"
 #include "extension/compile/keys.h"
+#include "extension/compile/later.h"
 #include "extension/compile/link.h"
+#include "extension/compile/precompiling.h"
+#include "extension/nvcc/fast_edits.h"
 #include "extension/objects.h"
 #include "formats/shell_words.h"
 #include "os/file_change.h"
@@ -63,14 +66,7 @@ static void list_commands(ExtensionPlan *plan)
 /* The quick way: it takes no lock, and reads no object. */
 static bool is_in_cache(ExtensionPlan *plan)
 {
-    VEC_EACH (unit, plan->units) {
-        CachedStep step = unit_step(unit);
-        const char *why;
-        unit->object.digest = record_find(&plan->builder->cache, &step, &why);
-        if (!unit->object.digest)
-            return false;
-    }
-    return link_find(plan);
+    return VEC_ALL(unit, plan->units, unit_find_digest(unit)) && link_find(plan);
 }
 
 static bool find_pending(Builder *builder, ExtensionPlans plans, ExtensionPlans *pending,
@@ -80,6 +76,7 @@ static bool find_pending(Builder *builder, ExtensionPlans plans, ExtensionPlans 
         VEC_EACH (unit, (*plan)->units) {
             if (!unit_make_key(unit, error))
                 return false;
+            fast_edits_report(unit);
         }
         if (!builder->options.force && is_in_cache(*plan))
             (*plan)->result->status = BUILD_CACHED;
@@ -124,19 +121,58 @@ static bool deliver(ExtensionPlan *plan, Error *error)
            file_install(arena, plan->product.path, path, error);
 }
 
+static bool compile_and_link(Builder *builder, ExtensionPlans pending, Text *failure, Error *error)
+{
+    if (!compile_plans(builder, pending, failure, error))
+        return false;
+    ExtensionPlans compiled = VEC_FILTER(builder->arena, plan, pending,
+                                         VEC_ALL(unit, (*plan)->units, unit->object.path));
+    return link_plans(builder, compiled, failure, error);
+}
+
+/* If the linker missed something of pybind11's, the objects that left that to its runtime go. */
+static bool retreat_from_runtime(ExtensionPlans pending, const Text *failure)
+{
+    bool any = false;
+    VEC_EACH (plan, pending) {
+        VEC_EACH (unit, (*plan)->units) {
+            if (!unit->runtime || (*plan)->product.path || !str_contains(text_str(failure), "pybind11::"))
+                continue;
+            unit_explain(unit, "the link failed, so the plain command ran");
+            unit->object = (Product){0};
+            unit->runtime = NULL;
+            any = unit->must_be_plain = true;
+        }
+    }
+    return any;
+}
+
 static bool build_pending(Builder *builder, ExtensionPlans pending, Text *failure, Error *error)
 {
     wait_for_others(builder, pending);
     if (!cache_begin_work(&builder->cache, error) ||
-        !compile_plans(builder, pending, failure, error))
+        !compile_and_link(builder, pending, failure, error))
         return false;
-    ExtensionPlans compiled = {0};
-    VEC_EACH (plan, pending) {
-        bool is_whole = VEC_ALL(unit, (*plan)->units, unit->object.path);
-        if (is_whole)
-            VEC_PUSH(builder->arena, &compiled, *plan);
+    if (!retreat_from_runtime(pending, failure))
+        return true;
+    *failure = (Text){builder->arena};
+    return compile_and_link(builder, pending, failure, error);
+}
+
+static void prepare_for_edits(Builder *builder, ExtensionPlans plans)
+{
+    CompileUnits without_headers = {0};
+    CompileUnits unchecked = {0};
+    VEC_EACH (plan, plans) {
+        VEC_EACH (unit, (*plan)->units) {
+            if (unit->wants_precompiled)
+                VEC_PUSH(builder->arena, &without_headers, unit);
+            if (fast_edits_need_check(unit))
+                VEC_PUSH(builder->arena, &unchecked, unit);
+        }
     }
-    return link_plans(builder, compiled, failure, error);
+    later_start(builder, without_headers, precompile_for);
+    later_start(builder, unchecked, fast_edits_check);
 }
 
 bool extensions_build(Builder *builder, Extensions extensions, BuildReport *report, Error *error)
@@ -163,6 +199,7 @@ bool extensions_build(Builder *builder, Extensions extensions, BuildReport *repo
     }
     if (pending.count > 0)
         cache_prune(&builder->cache, limit, false);
+    prepare_for_edits(builder, plans);
     if (failure.len > 0)
         report->failure = str_copy(builder->arena, str_trim(text_str(&failure)));
     return true;

@@ -2,15 +2,25 @@
 
 #include "extension/compile/keys.h"
 #include "extension/compile/precompiled.h"
+#include "extension/compile/runtime.h"
+#include "extension/nvcc/fast_edits.h"
 #include "extension/nvcc/steps.h"
 #include "os/file_change.h"
 #include "os/path.h"
 
 typedef VEC(CompileTask *) Tasks;
 
-CachedStep unit_step(const CompileUnit *unit)
+bool unit_find_digest(CompileUnit *unit)
 {
-    return (CachedStep){key_digest(&unit->key), unit->object_name, unit->plan->root};
+    Cache *cache = &unit->plan->builder->cache;
+    CachedStep step = unit_step(unit);
+    const char *why;
+    unit->object.digest = record_find(cache, &step, &why);
+    if (unit->object.digest || !fast_edits_apply(unit))
+        return unit->object.digest != NULL;
+    step = fast_edits_step(unit);
+    unit->object.digest = record_find(cache, &step, &why);
+    return unit->is_sliced = unit->object.digest != NULL;
 }
 
 /* Under this, the key that the source was last compiled with is kept, wherever it then lay. */
@@ -51,10 +61,22 @@ static void look_up(CompileUnit *unit)
     const char *change = NULL;
     unit->object = builder->options.force ? (Product){0}
                                           : record_find_product(&builder->cache, &step, &change);
-    if (!unit->object.path)
-        VEC_PUSH(
-            builder->arena, &unit->plan->result->reasons,
-            string_format(builder->arena, "%s: %s", unit->source, reason_to_compile(unit, change)));
+    unit->is_sliced = false;
+    if (!unit->object.path && !builder->options.force && fast_edits_apply(unit)) {
+        const char *why;
+        step = fast_edits_step(unit);
+        unit->object = record_find_product(&builder->cache, &step, &why);
+        unit->is_sliced = unit->object.path != NULL;
+        change = why ? why : change;
+    }
+    if (unit->object.path && runtime_find(unit))
+        return;
+    change = unit->object.path ? "its result in the cache is damaged or gone" : change;
+    unit->object = (Product){0};
+    VEC_PUSH(builder->arena, &unit->plan->result->reasons,
+             string_format(builder->arena, "%s: %s", unit->source, reason_to_compile(unit, change)));
+    if (!builder->takes_shortcuts)
+        unit_explain(unit, "the plain command ran, since " NO_SHORTCUTS_VARIABLE " is set");
 }
 
 static bool keep_object(void *context, Error *error)
@@ -62,13 +84,18 @@ static bool keep_object(void *context, Error *error)
     CompileTask *task = context;
     CompileUnit *unit = task->unit;
     Cache *cache = &unit->plan->builder->cache;
-    CachedStep step = unit_step(unit);
+    CachedStep step = unit->is_sliced ? fast_edits_step(unit) : unit_step(unit);
     if (task->lasting_object &&
         !file_install(cache->arena, task->lasting_object, task->object, error))
         return false;
     if (!cache_store_file(cache, task->object, step.name, &unit->object, error) ||
         (task->steps && !nvcc_steps_keep(task, error)))
         return false;
+    if (!runtime_find(unit)) {
+        unit->object = (Product){0};
+        unit->must_be_plain = true;
+        return true;
+    }
     unit->plan->result->compiled++;
     CacheKey history = history_key(unit);
     cache_write_note(cache, &history, text_string(&unit->key));
@@ -114,7 +141,7 @@ static const Job *first_failure(Jobs jobs)
 {
     const Job *first = NULL;
     VEC_EACH (job, jobs) {
-        if ((*job)->state == JOB_FAILED && !(*job)->is_optional &&
+        if ((*job)->state == JOB_FAILED &&
             (!first || (*job)->failure_rank < first->failure_rank))
             first = *job;
     }
@@ -129,8 +156,7 @@ static bool preprocess_cuda(Tasks tasks, Jobs *jobs, Error *error)
     (void)error;
     VEC_EACH (task, tasks) {
         const CompileUnit *unit = (*task)->unit;
-        if (unit->language == LANGUAGE_GPU && unit->plan->gpu->backend == BACKEND_CUDA &&
-            !unit->must_be_plain)
+        if (unit_is_cuda(unit) && !unit->must_be_plain)
             (*task)->took_shortcut = nvcc_steps_begin(*task, jobs);
     }
     return true;
@@ -145,25 +171,24 @@ static bool compile_all(Tasks tasks, Jobs *jobs, Error *error)
             return false;
         end_task_with(*task, last);
     }
-    Jobs optional = {0};
     Map headers = {0};
     VEC_EACH (task, tasks) {
         if ((*task)->steps)
             continue;
         if (!(*task)->unit->must_be_plain)
-            precompiled_offer(*task, &headers, &optional);
+            precompiled_offer(*task, &headers);
         add_whole_job(*task, jobs);
     }
-    VEC_ADD_ALL(tasks.items[0]->unit->plan->builder->arena, jobs, optional);
     return true;
 }
 
 static bool finish_cuda(Tasks tasks, Jobs *jobs, Error *error)
 {
-    (void)error;
     VEC_EACH (task, tasks) {
-        if ((*task)->steps)
-            end_task_with(*task, nvcc_steps_finish(*task, jobs));
+        Job *last = NULL;
+        if ((*task)->steps && !nvcc_steps_finish(*task, jobs, &last, error))
+            return false;
+        end_task_with(*task, last);
     }
     return true;
 }
@@ -186,14 +211,22 @@ static void judge_failures(Builder *builder, Tasks tasks, Text *failure)
 {
     VEC_EACH (task, tasks) {
         const Job *job = first_failure((*task)->jobs);
+        CompileUnit *unit = (*task)->unit;
         if (!job)
             continue;
+        unit->ran_out_of_memory = job->ran_out_of_memory;
+        if ((*task)->steps && !job->ran_out_of_memory && nvcc_steps_retreat(*task, job)) {
+            builder_say(builder, "%s failed; trying again without a shortcut that may be the cause:\n%.*s", job->title, STR_ARG(str_trim(str_from(job->log))));
+            unit_explain(unit, string_format(builder->arena, "%s failed, and was tried again with fewer shortcuts", job->title));
+            continue;
+        }
         if (!(*task)->took_shortcut || job->ran_out_of_memory ||
             job_blames_own_file(builder->arena, job)) {
             job_describe_failure(failure, job);
             continue;
         }
-        (*task)->unit->must_be_plain = true;
+        unit->must_be_plain = true;
+        unit_explain(unit, "that failed, so the plain command ran");
         builder_say(builder, "%s failed; trying again with the plain command", job->title);
     }
 }
@@ -205,6 +238,7 @@ static bool start_tasks(Arena *arena, ExtensionPlans plans, Tasks *tasks, Error 
             CompileTask *task;
             if (unit->object.path)
                 continue;
+            unit->is_sliced = false;
             if (!task_start(unit, &task, error))
                 return false;
             VEC_PUSH(arena, tasks, task);
@@ -216,8 +250,11 @@ static bool start_tasks(Arena *arena, ExtensionPlans plans, Tasks *tasks, Error 
 bool compile_plans(Builder *builder, ExtensionPlans plans, Text *failure, Error *error)
 {
     VEC_EACH (plan, plans) {
-        VEC_EACH (unit, (*plan)->units)
-            look_up(unit);
+        VEC_EACH (unit, (*plan)->units) {
+            /* One that is plain only by now is being compiled again. */
+            if (!unit->object.path && (!unit->must_be_plain || !builder->takes_shortcuts))
+                look_up(unit);
+        }
     }
     while (failure->len == 0) {
         Tasks tasks = {0};

@@ -1,10 +1,10 @@
 /* From units to objects in the cache. */
 #pragma once
 
-#include "extension/cache/record.h"
 #include "extension/plan/plan.h"
 
-CachedStep unit_step(const CompileUnit *unit);
+/* Sets the digest of the unit's object, if the cache has a record of it. */
+bool unit_find_digest(CompileUnit *unit);
 
 /* Gives every unit of the plans its object, compiling those that the cache lacks. What compilers
  * refuse is described in `failure`, and is no error here. */

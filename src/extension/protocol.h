@@ -21,7 +21,7 @@
  *                  version and backend are read from the folder, and so is what is left out.
  *
  * "build" also takes "verbose", "force", "jobs", "profile", "arch_list" (a string, which beats the
- * variable) and "extensions", a list of:
+ * variable), "inplace" (true if a setup.py is not making a wheel) and "extensions", a list of:
  *   "name" (!)       Dotted. Its last part is TORCH_EXTENSION_NAME.
  *   "sources"        Paths. The ending gives the language; .cu and .hip ones need a GPU toolchain.
  *   "gpu_sources"    Paths that are left out where there is no GPU toolchain.
@@ -45,14 +45,15 @@
  *                    they are passed on as torch does: "load" splits each as a shell would.
  *   "flags_folder"   Where the relative paths in flags start, if not at the working folder.
  *   "limited_api", "lean_headers", "reproducible_float"
- *   "precompile"     Precompile torch's headers without waiting for an edit (use_pch=True).
+ *   "precompile"     Precompile torch's headers in the background, even in CI (use_pch=True).
  *   "output"         Where to put the file. Without it, the answer names a file in the cache
  *                    whose path changes whenever its contents do.
  *   "output_folder"  The same, under a name that changes with the contents (build_directory=).
  * and answers, with exit status 1 unless "ok":
  *   {"ok": true, "error": null, "extensions": [{"name", "path", "status": "built" | "cached" |
  *    "failed", "gpu": "cuda" | "rocm" | null, "archs": ["8.0+PTX"], "compiled": 2,
- *    "compiled_archs": ["8.0"], "reasons": ["op.h changed"], "notes": [...], "warnings": [...]}]}
+ *    "compiled_archs": ["8.0"], "reasons": ["op.h changed"], "shortcuts": [...], "hints": [...],
+ *    "notes": [...], "warnings": [...]}]}
  * "error" is what to raise: the compilers' messages in full, first error first.
  *
  * "compatible" takes what "build" does, with one extension, and compiles nothing. That extension

@@ -23,6 +23,8 @@ void build_report_write_json(Text *out, const BuildReport *report)
         json_put_number(&json, "compiled", result->compiled);
         json_put_strings(&json, "compiled_archs", result->compiled_archs);
         json_put_strings(&json, "reasons", result->reasons);
+        json_put_strings(&json, "shortcuts", result->shortcuts);
+        json_put_strings(&json, "hints", result->hints);
         json_put_strings(&json, "notes", result->notes);
         json_put_strings(&json, "warnings", result->warnings);
         if (result->status == BUILD_PLANNED)
@@ -53,6 +55,8 @@ static void print_result(Printer *out, const BuildResult *result, bool explain)
         return;
     VEC_EACH (reason, result->reasons)
         print_line(out, STYLE_PLAIN, "  %s", *reason);
+    VEC_EACH (shortcut, result->shortcuts)
+        print_line(out, STYLE_PLAIN, "  %s", *shortcut);
     if (result->compiled_archs.count > 0)
         print_line(out, STYLE_PLAIN, "  device code was compiled for %s",
                    strings_prose(arena, result->compiled_archs, "and"));
@@ -85,6 +89,7 @@ void build_report_print_remarks(Printer *err, const BuildReport *report)
 {
     VEC_EACH (result, report->extensions) {
         print_remarks(err, STYLE_ACCENT, "note", (*result)->name, (*result)->notes);
+        print_remarks(err, STYLE_ACCENT, "hint", (*result)->name, (*result)->hints);
         print_remarks(err, STYLE_WARNING, "warning", (*result)->name, (*result)->warnings);
     }
     if (report->failure) {

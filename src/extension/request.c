@@ -127,6 +127,8 @@ static void read_options(ValueReader *reader, const Value *root, BuildRequest *r
     const Value *jobs = value_optional(reader, root, "jobs", VALUE_INTEGER);
     options->jobs = jobs && jobs->integer > 0 ? (size_t)jobs->integer : 0;
     options->ignores_bad_job_limit = true;
+    options->is_for_backend = request->action == ACTION_PROJECT;
+    options->is_in_place = request->inplace;
 }
 
 bool request_read(Arena *arena, Str text, BuildRequest *request, Error *error)

@@ -22,6 +22,7 @@ if os_layer == 'windows'
 endif
 
 core_sources += files(
+  'posix/background.c',
   'posix/clock.c',
   'posix/env.c',
   'posix/file.c',

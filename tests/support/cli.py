@@ -35,6 +35,8 @@ class Run:
 
 def environment(extra=None):
     inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    # So that no build leaves work in the background, unless a test asks for that.
+    inherited["CI"] = "true"
     return inherited | SANITIZERS | {name: str(value) for name, value in (extra or {}).items()}
 
 

@@ -123,6 +123,12 @@ def ask(action, cache, env=None, cwd=None, timeout=120, **request):
     return torchready("build", "--request", stdin=text, env=env, cwd=cwd, timeout=timeout)
 
 
+def wait_for_background(cache):
+    """Pruning waits for whoever uses the cache."""
+    run = torchready("cache", "prune", env={"TORCHREADY_CACHE_DIR": cache}, timeout=1800)
+    assert run.status == 0, run.stderr
+
+
 def standin_torch(site, version="2.14.1", cuda=None, hip=None, header="", wheel=True):
     """A folder laid out as torch's, with empty libraries and a small torch/extension.h."""
     folder = Path(site) / "torch"

@@ -42,11 +42,11 @@ static bool write_script(const Run *run, size_t number, Error *error)
     const char *script = string_format(
         arena,
         "{ cd %s && env %s %s %s; } </dev/null >%zu.log 2>&1\n"
-        "status=$?\necho \"" END_MARK "%zu $status\"\nexit %s\n",
+        "status=$?\necho \"" END_MARK "%zu $status\"\nexit $status\n",
         word_quote(arena, job->folder), words_join(arena, job->environment),
         /* env would take a program whose path has an equals sign for one more variable. */
         strchr(job->command.items[0], '=') ? "/bin/sh -c 'exec \"$@\"' sh" : "",
-        words_join(arena, job->command), number, number, job->is_optional ? "0" : "$status");
+        words_join(arena, job->command), number, number);
     return file_write_scratch(job_file(run, number, "sh"), str_from(script), error);
 }
 
@@ -92,11 +92,6 @@ static bool shows_lack_of_memory(uint64_t status, const char *log)
     return status == STATUS_KILLED;
 }
 
-static bool has_optional_work(const Run *run)
-{
-    return VEC_ANY(job, run->jobs, (*job)->is_optional && (*job)->state == JOB_WAITING);
-}
-
 static bool finish_job(Run *run, size_t number, uint64_t status)
 {
     Arena *arena = run->builder->arena;
@@ -108,14 +103,13 @@ static bool finish_job(Run *run, size_t number, uint64_t status)
     if (status != 0) {
         job->ran_out_of_memory = shows_lack_of_memory(status, job->log);
         job->failure_rank = ++run->failures;
-        /* Nobody should wait for optional work to learn of an error. */
-        return job->is_optional || !has_optional_work(run);
+        return true;
     }
     builder_say(run->builder, "[%zu/%zu] %s", ++run->builder->jobs_done, run->builder->jobs_known,
                 job->title);
-    if (!job->is_optional && str_trim(log).len > 0)
+    if (str_trim(log).len > 0)
         builder_say(run->builder, "%.*s", STR_ARG(str_trim(log)));
-    if (job->on_success && !job->on_success(job->context, run->error) && !job->is_optional)
+    if (job->on_success && !job->on_success(job->context, run->error))
         run->in_trouble = true;
     return !run->in_trouble;
 }
@@ -133,14 +127,11 @@ static bool read_line(void *context, Str line)
     return true;
 }
 
-static size_t choose_width(const Builder *builder, Jobs jobs)
+size_t jobs_affordable(const Builder *builder, uint64_t memory)
 {
     if (builder->options.jobs > 0)
         return builder->options.jobs;
-    uint64_t largest = 1;
-    VEC_EACH (job, jobs)
-        largest = LARGER(largest, (*job)->memory);
-    uint64_t affordable = resources_memory(builder->arena, "/") / largest;
+    uint64_t affordable = resources_memory(builder->arena, "/") / memory;
     size_t cpus = resources_cpus(builder->arena, "/");
     return (size_t)LARGER(SMALLER(affordable, cpus), 1);
 }
@@ -150,14 +141,14 @@ static bool revive_starved(Jobs jobs)
 {
     bool any = false;
     VEC_EACH (job, jobs) {
-        if ((*job)->state != JOB_FAILED || (*job)->is_optional)
+        if ((*job)->state != JOB_FAILED)
             continue;
         if (!(*job)->ran_out_of_memory)
             return false;
         any = true;
     }
     VEC_EACH (job, jobs) {
-        if (any && (*job)->state == JOB_FAILED && !(*job)->is_optional)
+        if (any && (*job)->state == JOB_FAILED)
             (*job)->state = JOB_WAITING;
     }
     return any;
@@ -167,9 +158,9 @@ static bool check_accounted_for(const Run *run, Error *error)
 {
     bool any_waiting = false;
     VEC_EACH (job, run->jobs) {
-        if ((*job)->state == JOB_FAILED && !(*job)->is_optional)
+        if ((*job)->state == JOB_FAILED)
             return true;
-        any_waiting = any_waiting || ((*job)->state == JOB_WAITING && !(*job)->is_optional);
+        any_waiting = any_waiting || (*job)->state == JOB_WAITING;
     }
     return !any_waiting ||
            error_set(error, "%s", run->last_words ? run->last_words : "ninja ended early");
@@ -187,7 +178,10 @@ bool jobs_run(Builder *builder, Jobs jobs, Error *error)
     if (!folder_create_scratch(arena, builder->cache.work, &run.folder, error))
         return false;
     builder->jobs_known = builder->jobs_done + jobs.count;
-    size_t width = choose_width(builder, jobs);
+    uint64_t largest = 1;
+    VEC_EACH (job, jobs)
+        largest = LARGER(largest, (*job)->memory);
+    size_t width = jobs_affordable(builder, largest);
     for (width = SMALLER(width, jobs.count);; width /= 2) {
         const char *arguments[] = {ninja, string_format(arena, "-j%zu", width)};
         if (!write_ninja_files(&run, error) ||

@@ -17,7 +17,6 @@ struct Job {
     const char *folder;
     Jobs after;
     uint64_t memory;  /* What it may take at its peak. */
-    bool is_optional; /* Its failure is nobody's concern. */
     /* Called as soon as it has succeeded, so that an interrupted build keeps what it made. */
     bool (*on_success)(void *context, Error *error);
     void *context;
@@ -29,6 +28,9 @@ struct Job {
 };
 
 NEVER_NULL Job *job_add(Arena *arena, Jobs *jobs, Job job);
+
+/* How many can run at once if each takes so many bytes, unless the user has said. */
+size_t jobs_affordable(const Builder *builder, uint64_t memory);
 
 /* Starts no more once one has failed, which their states then show. A job that was killed for
  * memory runs again with fewer beside it. Needs the cache's scratch folder. */

@@ -1,6 +1,5 @@
 #include "extension/compile/keys.h"
 
-#include "extension/cache/record.h"
 #include "extension/plan/flags.h"
 #include "extension/plan/options.h"
 #include "formats/shell_words.h"
@@ -13,8 +12,16 @@ const char *unit_title(const CompileUnit *unit)
     return string_format(unit->plan->builder->arena, "compiling %s", unit->source);
 }
 
+CachedStep unit_step(const CompileUnit *unit)
+{
+    return (CachedStep){key_digest(&unit->key), unit->object_name, unit->plan->root};
+}
+
 bool unit_records_its_folder(const CompileUnit *unit)
 {
+    /* pip's temporary folder will be gone, so one name of it is as good as another. */
+    if (unit->plan->is_foreign)
+        return false;
     Strings options = options_expand(unit->plan->builder->arena, unit->plan->root, unit->flags);
     VEC_EACH (option, options) {
         Str text = str_from(*option);
@@ -142,6 +149,8 @@ bool unit_make_key(CompileUnit *unit, Error *error)
     unit->key = (CacheKey){arena};
     key_add_compilation(&unit->key, unit, unit->flags);
     key_add(&unit->key, "the directory", unit_records_its_folder(unit) ? plan->root : NULL);
+    key_add(&unit->key, NO_SHORTCUTS_VARIABLE, plan->builder->takes_shortcuts ? NULL : "1");
+    key_add(&unit->key, "the output", plan->is_foreign ? plan->extension.name : NULL);
     /* It is last, so that what comes before it can be compared. */
     key_add(&unit->key, unit->source, unit->source_digest);
     return true;

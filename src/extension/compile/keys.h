@@ -1,10 +1,13 @@
 /* What an object and a linked file depend on, apart from headers. */
 #pragma once
 
+#include "extension/cache/record.h"
 #include "extension/plan/plan.h"
 
 /* Sets the unit's key, and the digest of its source. */
 bool unit_make_key(CompileUnit *unit, Error *error);
+
+CachedStep unit_step(const CompileUnit *unit);
 
 /* The part of that which is about the compiler, its flags, Python and torch. */
 void key_add_compilation(CacheKey *key, const CompileUnit *unit, Strings flags);

@@ -92,6 +92,10 @@ static bool add_jobs(ExtensionPlan *plan, Jobs *jobs, Text *failure, Error *erro
     Strings objects = {0};
     VEC_EACH (unit, plan->units)
         VEC_PUSH(arena, &objects, unit->object.path);
+    VEC_EACH (unit, plan->units) {
+        if (unit->runtime)
+            strings_add_new(arena, &objects, unit->runtime);
+    }
 
     LinkCommands commands = link_commands(plan, objects, link->output);
     const char *list = path_join(arena, folder, "inputs.d");

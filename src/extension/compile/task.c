@@ -3,6 +3,7 @@
 #include "extension/compile/keys.h"
 #include "extension/plan/flags.h"
 #include "formats/shell_words.h"
+#include "os/env.h"
 #include "os/file_change.h"
 #include "os/path.h"
 #include "os/temporary.h"
@@ -111,8 +112,7 @@ bool task_start(CompileUnit *unit, CompileTask **task, Error *error)
     return true;
 }
 
-/* nvcc's --threads runs that many compilers at once. */
-static uint64_t nvcc_threads(const CompileUnit *unit)
+uint64_t unit_threads(const CompileUnit *unit)
 {
     const char **separate = words_value_of(unit->flags, "--threads");
     separate = separate ? separate : words_value_of(unit->flags, "-t");
@@ -129,7 +129,7 @@ static uint64_t nvcc_threads(const CompileUnit *unit)
 uint64_t unit_memory(const CompileUnit *unit)
 {
     if (unit->language == LANGUAGE_GPU)
-        return (unit->plan->torch ? 4 * GIB : GIB) * nvcc_threads(unit);
+        return (unit->plan->torch ? 4 * GIB : GIB) * unit_threads(unit);
     return unit->plan->torch && unit->language == LANGUAGE_CXX ? 5 * GIB / 2 : GIB / 2;
 }
 
@@ -142,6 +142,9 @@ Job *task_add_job(CompileTask *task, Jobs *jobs, const char *title, Strings comm
                 (Job){title, command, .folder = plan->root, .memory = unit_memory(task->unit)});
     /* What a killed compiler leaves behind then goes with the scratch folder. */
     VEC_PUSH(arena, &job->environment, string_format(arena, "TMPDIR=%s", task->folder));
+    /* A compiler's heap is gigabytes, which are faster to fault in and to walk as huge pages. */
+    if (plan->builder->takes_shortcuts && !env_get("GLIBC_TUNABLES"))
+        VEC_PUSH(arena, &job->environment, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
     VEC_PUSH(arena, &task->jobs, job);
     return job;
 }

@@ -39,5 +39,8 @@ Strings task_with_depfile(CompileTask *task, Strings command);
 /* All that was read, by its real names. False if a compiler left no list. */
 bool task_read_inputs(Arena *arena, const CompileTask *task, Strings *paths);
 
+/* How many compilers nvcc's --threads would run at once. */
+uint64_t unit_threads(const CompileUnit *unit);
+
 /* The most that a compiler is expected to take for the unit. */
 uint64_t unit_memory(const CompileUnit *unit);

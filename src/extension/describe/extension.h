@@ -76,6 +76,8 @@ typedef struct {
     size_t compiled;        /* How many sources were. */
     Strings compiled_archs; /* Those whose device code was. */
     Strings reasons;
+    Strings shortcuts; /* Which were taken, and why others were not. */
+    Strings hints;     /* Notes that are given once, and so must reach the user. */
     Strings notes;
     Strings warnings;
     Strings commands; /* Of a dry run. */

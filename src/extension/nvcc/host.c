@@ -3,7 +3,10 @@
 #include "extension/cache/directives.h"
 #include "extension/cache/record.h"
 #include "extension/compile/keys.h"
+#include "extension/nvcc/device.h"
+#include "extension/syntax/host_text.h"
 #include "formats/shell_words.h"
+#include "os/file_change.h"
 #include "os/file_status.h"
 #include "os/path.h"
 
@@ -15,13 +18,71 @@ static const char *joined_value(Strings command, const char *option)
     return word ? word + strlen(option) : NULL;
 }
 
-bool nvcc_host_is_reusable(const CompileTask *task, const NvccListing *listing)
+static bool is_reusable(const NvccListing *listing)
 {
-    return !unit_records_its_folder(task->unit) && !unit_uses_side_files(task->unit) &&
+    const CompileUnit *unit = listing->task->unit;
+    return unit->plan->may_be_edited && listing->host_input && !unit_uses_side_files(unit) &&
            !words_find_prefixed(listing->host, "-flto -g") &&
            !strings_contain(listing->bundle, "--device-c") &&
            joined_value(listing->bundle, "--create=") &&
-           program_find(task->unit->plan->builder->arena, "objcopy");
+           program_find(unit->plan->builder->arena, "objcopy");
+}
+
+static CacheKey start_key(const CompileUnit *unit, const char *label, const char *value)
+{
+    CacheKey key = {unit->plan->builder->arena};
+    key_add_compilation(&key, unit, unit->flags);
+    key_add(&key, unit->plan->extension.name, unit->source);
+    key_add(&key, label, value);
+    return key;
+}
+
+static CacheKey table_key(const CompileUnit *unit)
+{
+    return start_key(unit, "table of lines", "refused");
+}
+
+void nvcc_host_refuse_table(const CompileUnit *unit)
+{
+    CacheKey key = table_key(unit);
+    cache_write_note(&unit->plan->builder->cache, &key, "");
+}
+
+static bool read_source(const NvccListing *listing, Arena *scratch, NvccHost *host)
+{
+    const CompileUnit *unit = listing->task->unit;
+    Cache *cache = &unit->plan->builder->cache;
+    Str text;
+    Tokens tokens;
+    if (!file_read(scratch, listing->host_input, TOKENS_TEXT_LIMIT, &text, NULL) ||
+        text_has_assembler_includes(text) || !tokens_read(scratch, text, &tokens))
+        return false;
+    CacheKey refusal = table_key(unit);
+    HostText found =
+        host_text_read(scratch, &tokens, !unit->must_keep_lines && !cache_read_note(cache, &refusal));
+    host->source_digest = str_copy(cache->arena, str_from(found.digest));
+    if (found.lines.count == 0)
+        return true;
+    host->line_table = path_join(cache->arena, listing->task->folder, "lines");
+    Str table = {(const char *)found.lines.items, found.lines.count * sizeof *found.lines.items};
+    const char *fresh = string_format(scratch, "%s.new", listing->host_input);
+    return file_write_scratch(host->line_table, table, NULL) &&
+           file_write_scratch(fresh, found.text, NULL) && file_move(fresh, listing->host_input, NULL);
+}
+
+NvccHost nvcc_host_read(const NvccListing *listing)
+{
+    const CompileUnit *unit = listing->task->unit;
+    Builder *builder = unit->plan->builder;
+    Arena *scratch = arena_child(builder->arena);
+    NvccHost host = {0};
+    bool is_read = is_reusable(listing) && read_source(listing, scratch, &host);
+    arena_release(scratch);
+    if (!is_read)
+        return (NvccHost){0};
+    CacheKey key = start_key(unit, "host source", host.source_digest);
+    host.is_known = !builder->options.force && cache_read_note(&builder->cache, &key);
+    return host;
 }
 
 /* nvcc leaves the bodies of kernels in the host's text, between "#if 0" and "#endif". Its own
@@ -69,42 +130,65 @@ static bool add_text(CacheKey *key, const CompileTask *task, const char *path)
     return is_whole;
 }
 
-static bool make_step(const CompileTask *task, const NvccListing *listing, CachedStep *step)
+typedef VEC(CachedStep) CachedSteps;
+
+/* An object is recorded under its source, and under cudafe++'s output. The second also stays the
+ * same through most edits of a device lambda. */
+static CachedSteps steps_of(const NvccListing *listing, const NvccHost *host)
 {
+    const CompileTask *task = listing->task;
     const CompileUnit *unit = task->unit;
     Arena *arena = unit->plan->builder->arena;
     const char **translated = words_value_of(listing->translate, "--gen_c_file_name");
-    const char **stubs = words_value_of(listing->translate, "--stub_file_name");
-    CacheKey key = {arena};
-    key_add_compilation(&key, unit, unit->flags);
-    if (!translated || !stubs || !add_text(&key, task, *translated) ||
-        !add_text(&key, task, path_join(arena, task->folder, *stubs)) ||
-        !add_text(&key, task, joined_value(listing->bundle, "--embedded-fatbin=")))
-        return false;
-    *step = (CachedStep){key_digest(&key), unit->object_name, "/"};
-    return true;
+    const char **stub_name = words_value_of(listing->translate, "--stub_file_name");
+    const char *stubs = host->source_digest && translated && stub_name
+                            ? nvcc_stubs_digest(arena, path_join(arena, task->folder, *stub_name))
+                            : NULL;
+    CachedSteps steps = {0};
+    CacheKey shared = start_key(unit, "stubs", stubs);
+    if (!stubs || !add_text(&shared, task, joined_value(listing->bundle, "--embedded-fatbin=")))
+        return steps;
+    CacheKey by_source = {arena};
+    key_add(&by_source, key_digest(&shared), host->source_digest);
+    VEC_PUSH(arena, &steps, (CachedStep){key_digest(&by_source), unit->object_name, "/"});
+    if (host->is_translated && add_text(&shared, task, *translated))
+        VEC_PUSH(arena, &steps, (CachedStep){key_digest(&shared), unit->object_name, "/"});
+    return steps;
 }
 
-Strings nvcc_host_reuse(const CompileTask *task, const NvccListing *listing)
+Strings nvcc_host_reuse(const NvccListing *listing, const NvccHost *host)
 {
+    const CompileTask *task = listing->task;
     Cache *cache = &task->unit->plan->builder->cache;
-    Strings command = {0};
-    CachedStep step;
+    Arena *arena = cache->arena;
+    CachedSteps steps = steps_of(listing, host);
+    const char *earlier = NULL;
     const char *why;
-    const char *earlier =
-        make_step(task, listing, &step) ? record_find_product(cache, &step, &why).path : NULL;
-    if (!earlier)
+    for (size_t i = 0; !earlier && i < steps.count; i++)
+        earlier = record_find_product(cache, &steps.items[i], &why).path;
+    Strings command = {0};
+    if (!earlier || task->unit->plan->builder->options.force)
         return command;
-    const char *contents = joined_value(listing->bundle, "--create=");
-    STRINGS_ADD(cache->arena, &command, "objcopy", "--update-section",
-                string_format(cache->arena, SECTION "=%s", contents), earlier, task->object);
+    STRINGS_ADD(arena, &command, "objcopy", "--update-section",
+                string_format(arena, SECTION "=%s", joined_value(listing->bundle, "--create=")));
+    if (host->line_table)
+        STRINGS_ADD(arena, &command, "--update-section",
+                    string_format(arena, LINE_TABLE_SECTION "=%s", host->line_table));
+    STRINGS_ADD(arena, &command, earlier, task->object);
     return command;
 }
 
-bool nvcc_host_keep(const CompileTask *task, const NvccListing *listing, Error *error)
+bool nvcc_host_keep(const NvccListing *listing, const NvccHost *host, Error *error)
 {
-    CachedStep step;
-    return !make_step(task, listing, &step) ||
-           record_write(&task->unit->plan->builder->cache, &step, &(StepInputs){0},
-                        task->unit->object.digest, error);
+    const CompileUnit *unit = listing->task->unit;
+    Cache *cache = &unit->plan->builder->cache;
+    CachedSteps steps = steps_of(listing, host);
+    VEC_EACH (step, steps) {
+        if (!record_write(cache, step, &(StepInputs){0}, unit->object.digest, error))
+            return false;
+    }
+    CacheKey key = start_key(unit, "host source", host->source_digest);
+    if (steps.count > 0)
+        cache_write_note(cache, &key, "");
+    return true;
 }

@@ -1,6 +1,8 @@
 #include "extension/nvcc/listing.h"
 
+#include "extension/compile/keys.h"
 #include "formats/shell_words.h"
+#include "os/file_change.h"
 #include "os/path.h"
 #include "os/process.h"
 
@@ -62,15 +64,21 @@ static const char *value_of(Strings command, const char *option)
     return value ? *value : NULL;
 }
 
+static const char *preprocessed_input(const NvccListing *listing, Strings command)
+{
+    VEC_EACH (preprocess, listing->preprocess) {
+        if (strings_contain(command, value_of(*preprocess, "-o")))
+            return value_of(*preprocess, "-o");
+    }
+    return NULL;
+}
+
 static bool add_device(ListingReader *reader, Strings command)
 {
     DevicePass device = {value_of(command, "-arch"), command};
     const char *ptx = value_of(command, "-o");
     const char *stubs = value_of(command, "--stub_file_name");
-    VEC_EACH (preprocess, reader->listing->preprocess) {
-        if (strings_contain(command, value_of(*preprocess, "-o")))
-            device.input = value_of(*preprocess, "-o");
-    }
+    device.input = preprocessed_input(reader->listing, command);
     STRINGS_ADD(reader->arena, &device.outputs, ptx, stubs);
     VEC_PUSH(reader->arena, &reader->listing->devices, device);
     /* Link-time optimisation has outputs of its own. */
@@ -82,7 +90,7 @@ static bool add_assembler(ListingReader *reader, Strings command)
 {
     const char *cubin = value_of(command, "-o");
     VEC_EACH (device, reader->listing->devices) {
-        if (cubin && strings_contain(command, device->outputs.items[0])) {
+        if (cubin && strings_contain(command, device->outputs.items[OUTPUT_PTX])) {
             VEC_PUSH(reader->arena, &device->assemble, command);
             VEC_PUSH(reader->arena, &device->outputs, cubin);
             return true;
@@ -132,8 +140,20 @@ static bool run_dry(const CompileTask *task, Str *text)
     return process_succeeded(&result);
 }
 
-bool nvcc_listing_read(const CompileTask *task, NvccListing *listing)
+/* It tells one source's internal names from another's. nvcc has one step derive it from the
+ * source's full path while the others wait. */
+static const char *module_id(const CompileUnit *unit)
 {
+    Arena *arena = unit->plan->builder->arena;
+    CacheKey key = {arena};
+    key_add(&key, unit->plan->extension.name, unit->source);
+    const char *digest = key_digest(&key);
+    return string_format(arena, "_%.8s_2_cu_%.8s", digest, digest + 8);
+}
+
+bool nvcc_listing_read(CompileTask *task, NvccListing *listing)
+{
+    *listing = (NvccListing){task};
     const CompileUnit *unit = task->unit;
     Arena *arena = unit->plan->builder->arena;
     ListingReader reader = {arena, listing, path_join(arena, unit->plan->root, unit->source)};
@@ -151,8 +171,21 @@ bool nvcc_listing_read(const CompileTask *task, NvccListing *listing)
             return false;
     }
     const char *define = words_find_prefixed(listing->host, "-D__CUDA_ARCH_LIST__=");
-    listing->arch_list = define ? strchr(define, '=') + 1 : "";
-    listing->module_id_file = value_of(listing->translate, "--module_id_file_name");
-    return listing->module_id_file && listing->devices.count > 0 && listing->bundle.count > 0 &&
-           listing->host.count > 0;
+    Str archs = str_from(define ? strchr(define, '=') + 1 : "");
+    listing->list_name = string_format(arena, "_SM_%s", string_replace(arena, archs, ",", "_"));
+    listing->host_input = preprocessed_input(listing, listing->translate);
+    listing->module_id = module_id(unit);
+    const char *id_file = value_of(listing->translate, "--module_id_file_name");
+    return id_file && listing->devices.count > 0 && listing->bundle.count > 0 &&
+           listing->host.count > 0 && file_write_scratch(id_file, str_from(listing->module_id), NULL);
+}
+
+Job *nvcc_add_job(const NvccListing *listing, Jobs *jobs, const char *title, Strings command)
+{
+    CompileTask *task = listing->task;
+    Arena *arena = task->unit->plan->builder->arena;
+    Job *job = task_add_job(
+        task, jobs, string_format(arena, "%s (%s)", unit_title(task->unit), title), command);
+    strings_add_all(arena, &job->environment, listing->environment);
+    return job;
 }

@@ -3,6 +3,8 @@
 
 #include "extension/compile/task.h"
 
+enum { OUTPUT_PTX, OUTPUT_STUBS };
+
 /* The device code of one virtual architecture. */
 typedef struct {
     const char *name;      /* "compute_80" */
@@ -13,15 +15,20 @@ typedef struct {
 } DevicePass;
 
 typedef struct {
+    CompileTask *task;
     Strings environment;
     VEC(Strings) preprocess;
     Strings translate; /* cudafe++: from the source to plain C++ for the host. */
+    const char *host_input;
     VEC(DevicePass) devices;
     Strings bundle; /* fatbinary */
     Strings host;
-    const char *module_id_file; /* No step writes it: the caller does. */
-    const char *arch_list;      /* __CUDA_ARCH_LIST__: "800,900" */
+    const char *module_id;
+    const char *list_name; /* __CUDA_ARCH_LIST__, as Thrust puts it in a name: "_SM_800_900" */
 } NvccListing;
 
 /* False if there is anything in the listing that is not understood. */
-bool nvcc_listing_read(const CompileTask *task, NvccListing *listing);
+bool nvcc_listing_read(CompileTask *task, NvccListing *listing);
+
+/* Adds the job of one of its commands. */
+NEVER_NULL Job *nvcc_add_job(const NvccListing *listing, Jobs *jobs, const char *title, Strings command);

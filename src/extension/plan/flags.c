@@ -58,8 +58,7 @@ static const char *rebase(const ExtensionPlan *plan, const char *option, const c
     return is_header && !is_there ? path : rebased;
 }
 
-/* Adds flags that someone wrote, with their paths as seen from the root. */
-static void add_written(CompileUnit *unit, Strings flags)
+void flags_add_written(CompileUnit *unit, Strings flags)
 {
     Arena *arena = unit->plan->builder->arena;
     for (size_t i = 0; i < flags.count; i++) {
@@ -205,9 +204,9 @@ static bool fill_host(CompileUnit *unit, Error *error)
     if (plan->torch && plan->gpu && plan->gpu->backend == BACKEND_ROCM)
         strings_add_words(arena, &unit->flags, ROCM_TORCH_FLAGS);
     /* conda's CXXFLAGS name an older standard than torch needs, so torch's comes after them. */
-    add_written(unit, (Strings){written.items, written.count - own.count});
+    flags_add_written(unit, (Strings){written.items, written.count - own.count});
     add_standard(unit, own);
-    add_written(unit, own);
+    flags_add_written(unit, own);
     if (!is_c && str_ends_with(str_from(unit->source), ".c"))
         strings_add_words(arena, &unit->flags, "-x c++");
     return true;
@@ -234,7 +233,7 @@ static bool fill_gpu(CompileUnit *unit, Error *error)
                           is_rocm ? ROCM_TORCH_FLAGS " " HIPCC_TORCH_FLAGS : NVCC_TORCH_FLAGS);
     strings_add_all(arena, &unit->flags, arch_list_flags(arena, plan->archs));
     add_standard(unit, written);
-    add_written(unit, written);
+    flags_add_written(unit, written);
     return true;
 }
 

@@ -12,6 +12,9 @@
 /* Sets each unit's program, flags and header search, and the plan's link flags. */
 bool flags_fill(ExtensionPlan *plan, Error *error);
 
+/* Adds flags that someone wrote, with their paths as seen from the root. */
+void flags_add_written(CompileUnit *unit, Strings flags);
+
 /* Whether `flag` is an option that takes a path, such as -I. `path` is then what follows the
  * option in the same word, which is empty if the path is the next word. */
 bool flag_takes_path(const char *flag, const char **path);

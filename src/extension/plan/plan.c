@@ -149,6 +149,7 @@ static bool add_unit(ExtensionPlan *plan, const char *path, Error *error)
     Arena *arena = plan->builder->arena;
     const char *below = path_below(plan->root, path);
     CompileUnit unit = {plan, below ? below : path, string_format(arena, "%s.o", path_name(path))};
+    unit.must_be_plain = !plan->builder->takes_shortcuts;
     if (unit.source[0] == '-' || unit.source[0] == '@')
         unit.source = string_format(arena, "./%s", unit.source);
     if (!language_of(plan, path, &unit.language, error))
@@ -226,6 +227,8 @@ bool plan_make(Builder *builder, const Extension *extension, ExtensionPlan **pla
     *plan = ARENA_NEW(builder->arena, ExtensionPlan);
     **plan = (ExtensionPlan){builder, *extension, ARENA_NEW(builder->arena, BuildResult)};
     (*plan)->result->name = extension->name;
+    (*plan)->may_be_edited = builder->options.is_in_place ||
+ (!builder->options.is_for_backend && extension->convention != CONVENTION_SETUP);
     return fill(*plan, error);
 }
 
@@ -237,4 +240,16 @@ Strings unit_command(const CompileUnit *unit, const char *object)
     strings_add_all(arena, &command, unit->flags);
     STRINGS_ADD(arena, &command, "-c", unit->source, "-o", object);
     return command;
+}
+
+bool unit_is_cuda(const CompileUnit *unit)
+{
+    return unit->language == LANGUAGE_GPU && unit->plan->gpu->backend == BACKEND_CUDA;
+}
+
+void unit_explain(const CompileUnit *unit, const char *how)
+{
+    Arena *arena = unit->plan->builder->arena;
+    strings_add_new(arena, &unit->plan->result->shortcuts,
+                    string_format(arena, "%s: %s", unit->source, how));
 }

@@ -28,7 +28,14 @@ typedef struct {
     CacheKey key;
     Product object;
     bool was_edited;    /* It was built before, and only its source or headers have changed. */
-    bool must_be_plain; /* A shortcut has failed for it. */
+    bool is_sliced;     /* Its object's device code came from a slice of the headers. */
+    const char *runtime; /* An object that its own must be linked with; or NULL. */
+    bool wants_precompiled;
+    bool ran_out_of_memory;
+    /* A shortcut has failed for it: any one, its slice, or its table of lines. */
+    bool must_be_plain;
+    bool must_be_whole;
+    bool must_keep_lines;
 } CompileUnit;
 
 struct ExtensionPlan {
@@ -43,6 +50,8 @@ struct ExtensionPlan {
     const GpuToolchain *gpu;   /* NULL for a build without a GPU. */
     ArchList archs;            /* Empty where the extension's own flags name them. */
     const Compiler *gpu_host;
+    bool may_be_edited;     /* It is not for a wheel, so work for the next edit is worthwhile. */
+    bool is_foreign;        /* Another build system asked for its one object, and will link it. */
     const char *lean_folder; /* Holds a torch/extension.h that hides torch's; or NULL. */
     VEC(CompileUnit) units;
     const Compiler *linker;
@@ -63,3 +72,8 @@ const char *plan_link_folder(const ExtensionPlan *plan);
 
 /* The whole command that compiles the unit plainly. */
 Strings unit_command(const CompileUnit *unit, const char *object);
+
+bool unit_is_cuda(const CompileUnit *unit);
+
+/* Adds to what --explain says of the way that was taken. */
+void unit_explain(const CompileUnit *unit, const char *how);

@@ -67,6 +67,11 @@ static bool check_against_torch(ExtensionPlan *plan, Error *error)
     return true;
 }
 
+bool plan_find_gpu(ExtensionPlan *plan, const char **obstacle, Error *error)
+{
+    return find_toolchain(plan, obstacle, error) && (!plan->gpu || check_against_torch(plan, error));
+}
+
 bool plan_choose_gpu(ExtensionPlan *plan, Error *error)
 {
     Arena *arena = plan->builder->arena;
@@ -78,11 +83,11 @@ bool plan_choose_gpu(ExtensionPlan *plan, Error *error)
     const char *obstacle = NULL;
     if (!is_required && !has_optional)
         return true;
-    if (!find_toolchain(plan, &obstacle, error))
+    if (!plan_find_gpu(plan, &obstacle, error))
         return false;
     if (plan->gpu) {
         plan->result->gpu = plan->gpu->backend == BACKEND_ROCM ? "rocm" : "cuda";
-        return check_against_torch(plan, error);
+        return true;
     }
     if (is_required)
         return error_set(error, "it needs a GPU toolchain%s, but %s",
@@ -126,7 +131,7 @@ ArchRequest arch_request_for(const Builder *builder, const Extension *extension,
     };
 }
 
-static bool choose_archs(ExtensionPlan *plan, Error *error)
+bool plan_choose_archs(ExtensionPlan *plan, Error *error)
 {
     Builder *builder = plan->builder;
     const Extension *extension = &plan->extension;
@@ -146,7 +151,7 @@ static bool choose_archs(ExtensionPlan *plan, Error *error)
     return true;
 }
 
-static const char *host_named_in(Strings flags)
+const char *nvcc_host_named_in(Strings flags)
 {
     static const char *const options[] = {"-ccbin", "--compiler-bindir"};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
@@ -158,12 +163,12 @@ static const char *host_named_in(Strings flags)
     return joined ? strchr(joined, '=') + 1 : NULL;
 }
 
-static bool choose_host(ExtensionPlan *plan, Error *error)
+bool plan_choose_host(ExtensionPlan *plan, Error *error)
 {
     Builder *builder = plan->builder;
     Arena *arena = builder->arena;
     const Extension *extension = &plan->extension;
-    const char *in_flags = host_named_in(extension->nvcc_flags);
+    const char *in_flags = nvcc_host_named_in(extension->nvcc_flags);
     const char *named = in_flags ? in_flags : env_get_nonempty("NVCC_CCBIN");
     /* torch gives nvcc the C compiler. */
     if (!named && extension->convention != CONVENTION_OP)
@@ -218,5 +223,5 @@ static void add_device_link(ExtensionPlan *plan)
 bool plan_prepare_gpu_compiler(ExtensionPlan *plan, Error *error)
 {
     add_device_link(plan);
-    return choose_archs(plan, error) && choose_host(plan, error);
+    return plan_choose_archs(plan, error) && plan_choose_host(plan, error);
 }

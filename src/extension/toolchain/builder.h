@@ -5,6 +5,8 @@
 #include "extension/toolchain/gpu_toolchain.h"
 #include "machine/target.h"
 
+#define NO_SHORTCUTS_VARIABLE "TORCHREADY_NO_SHORTCUTS"
+
 /* Takes lines for people as the work goes on. A zeroed one is silent. */
 typedef struct {
     void (*say)(void *context, const char *lines);
@@ -21,6 +23,8 @@ typedef struct {
     bool ignores_bad_job_limit; /* A MAX_JOBS that is no number, as torch does. */
     bool force;
     bool dry_run;
+    bool is_for_backend; /* It makes a wheel, unless it is in place; so does a setup.py. */
+    bool is_in_place;
     const char *compile_database; /* The path of compile_commands.json, or NULL for none. */
     BuildProgress progress;
     Warnings *warnings; /* May be NULL. */
@@ -33,6 +37,7 @@ typedef struct {
     TargetReader targets;
     Os os; /* The one to write flags for. */
     bool targets_name_gpus;
+    bool takes_shortcuts;
     const Compiler *c_compiler;
     const Compiler *cxx_compiler;
     size_t jobs_done; /* For showing progress. */

@@ -20,6 +20,7 @@ static const char setup_script[] =
                  "say('executable', sys.executable)\n"
                  "say('suffix', sysconfig.get_config_var('EXT_SUFFIX'))\n"
                  "say('include', sysconfig.get_path('include', 'posix_prefix'))\n"
+                 "say('site', sysconfig.get_path('platlib'))\n"
                  "say('numpy', folder('numpy'))\n"
                  "say('torch', folder('torch'))\n";
 
@@ -80,6 +81,7 @@ bool python_setup_ask(Arena *arena, PythonSetup *python, Error *error)
     if (!include || !executable || !suffix)
         return error_set(error, "%s is not a Python that can load extensions", program);
     python->executable = executable;
+    python->site_folder = answer_for(arena, answer, "site");
     if (!python->ext_suffix)
         python->ext_suffix = suffix;
     if (python->include_dirs.count == 0)

@@ -10,6 +10,7 @@ typedef struct {
     const char *executable;
     const char *ext_suffix; /* NULL while only the executable is known. */
     Strings include_dirs;
+    const char *site_folder;   /* Known only once it has been run. */
     const char *numpy_include; /* These two are NULL where the package is missing. */
     const char *torch_folder;
 } PythonSetup;
