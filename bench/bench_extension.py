@@ -1,4 +1,4 @@
-"""`torchready.cpp_extension.load` beside torch's own, on a small op. It takes about 15 minutes."""
+"""`torchready.cpp_extension.load` beside torch's own, on realistic sources. About 20 minutes."""
 
 import os
 import shutil
@@ -10,52 +10,48 @@ from pathlib import Path
 from bench.measure import report, report_speedup
 from support.cli import environment
 from support.device_tools import cuda_tool
+from support.engine import wait_for_background
 from support.environments import current_torch
 from support.paths import BUILD, ROOT
 
-SOURCES = {
-    "op.cpp": """#include <torch/extension.h>
-torch::Tensor scale(torch::Tensor x) { return x * FACTOR; }
-PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("scale", &scale); }
-""",
-    "kernel.cu": """#include <torch/extension.h>
-__global__ void kernel(float *x) { x[threadIdx.x] *= FACTOR; }
-void launch(torch::Tensor x) { kernel<<<1, 32>>>(x.data_ptr<float>()); }
-""",
-}
-
-TIMED = """import importlib, sys, time, torch
-builder, options, factor, *sources = sys.argv[1:]
+SOURCES = ROOT / "tests/fixtures/extensions"
+TIMED = """import importlib, sys, time, timeit, torch
+builder, options, factor, source = sys.argv[1:]
 start = time.perf_counter()
-module = importlib.import_module(builder).load("op", sources, **eval(options))
+module = importlib.import_module(builder).load("op", source, **eval(options))
 print("seconds", time.perf_counter() - start)
-assert module.scale(torch.ones(1)).item() == int(factor)
+if source.endswith(".cpp"):
+    x = torch.ones(1, 1)
+    assert module.row_norms(x).item() == int(factor)
+    print("call", min(timeit.repeat(lambda: module.row_norms(x), number=5000, repeat=20)) / 5000)
 """
 OURS, PEER = "torchready.cpp_extension", "torch.utils.cpp_extension"
 
 
 class Op:
-    """One builder's copy of the op, with an empty cache."""
+    """One builder's copy of a source, with an empty cache."""
 
-    def __init__(self, folder: Path, builder: str, *names: str, **variables: object) -> None:
+    def __init__(self, folder: Path, builder: str, name: str, **variables: object) -> None:
         self.builder = builder
-        self.folder = Path(tempfile.mkdtemp(dir=folder)) / "sources"
-        self.folder.mkdir()
+        self.source = Path(tempfile.mkdtemp(dir=folder)) / "sources" / name
+        self.source.parent.mkdir()
+        self.cache = self.source.parents[1] / "cache"
         self.options: dict[str, object] = {}
-        self.factors: dict[str, int] = {}
+        self.factor = 1
         self.output = ""
         self.env = environment(
             {
+                "CI": "",
                 "PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}",
                 "PYTHONPATH": ROOT / "python",
                 "PYTHONPYCACHEPREFIX": BUILD / "bytecode",
-                "TORCH_EXTENSIONS_DIR": self.folder.parent / "cache",
+                "TORCH_EXTENSIONS_DIR": self.cache,
+                "TORCHREADY_CACHE_DIR": self.cache,
                 "TORCH_NO_COMPILER_WRAPPER": 1,
                 **variables,
             }
         )
-        for name in names:
-            self.write(name, 2)
+        self.write()
         # Writes the bytecode, which an installed package has.
         self.python("-c", f"import {builder}")
 
@@ -66,29 +62,35 @@ class Op:
             raise RuntimeError(done.stderr)
         return done.stdout + done.stderr
 
-    def write(self, name: str, factor: int) -> None:
-        self.factors[name] = factor
-        (self.folder / name).write_text(SOURCES[name].replace("FACTOR", str(factor)))
+    def write(self) -> None:
+        """Each step of the factor adds a line."""
+        statements = f"v *= {self.factor};" + "\n" * self.factor
+        text = (SOURCES / self.source.name).read_text()
+        self.source.write_text(text.replace("// More statements", statements))
+
+    def figure(self, name: str) -> float:
+        return float(self.output.partition(f"{name} ")[2].split()[0])
 
     def load(self) -> float:
-        sources = [str(self.folder / name) for name in self.factors]
-        arguments = [self.builder, repr(self.options), str(self.factors["op.cpp"]), *sources]
-        self.output = self.python("-c", TIMED, *arguments)
-        return float(self.output.partition("seconds ")[2].split()[0])
+        arguments = [self.builder, repr(self.options), str(self.factor)]
+        self.output = self.python("-c", TIMED, *arguments, self.source)
+        return self.figure("seconds")
 
     def load_unchanged(self) -> float:
-        return statistics.median(self.load() for _ in range(5))
+        return statistics.median(self.load() for _ in range(3))
 
-    def edit(self, name: str = "op.cpp", step: int = 1) -> float:
-        self.write(name, self.factors[name] + step)
+    def edit(self, step: int = 1) -> float:
+        self.factor += step
+        self.write()
         return self.load()
 
-    def touch(self) -> float:
-        (self.folder / "op.cpp").touch()
-        return self.load()
+    def later_edit(self) -> float:
+        wait_for_background(self.cache)
+        return statistics.median(self.edit() for _ in range(3))
 
     def move(self) -> float:
-        self.folder = Path(shutil.copytree(self.folder, self.folder.with_name("elsewhere")))
+        folder = shutil.copytree(self.source.parent, self.cache.with_name("elsewhere"))
+        self.source = Path(folder, self.source.name)
         return self.load()
 
 
@@ -96,58 +98,63 @@ def compare(case: str, ours: float, peer: float, goal: float) -> None:
     report_speedup(case, ours, "torch", peer, goal)
 
 
-def compare_first(case: str, ours: float, peer: float) -> None:
+def compare_time(case: str, ours: float, peer: float) -> None:
     figure = f"{ours:.1f} s, torch {peer:.1f} s: {ours / peer:.3g} times its time"
-    report(f"first build, {case}", figure, "at most 1.15", ours / peer <= 1.15)
+    report(case, figure, "at most 1.1", ours / peer <= 1.1)
 
 
-def compare_edits(case: str, ours: Op, peer_edit: float, goal: float) -> None:
-    figure = f"{ours.edit():.1f} s, torch {peer_edit:.1f} s"
-    report(f"first edit, {case}, which precompiles headers", figure, "none", met=True)
-    compare(f"later edit, {case}", ours.edit(), peer_edit, goal)
+def compare_cxx(folder: Path, flags: list[str], goal: float) -> tuple[Op, Op]:
+    case = " ".join(["g++", *flags])
+    ours, peer = (Op(folder, builder, "ops.cpp", CXX="g++") for builder in (OURS, PEER))
+    ours.options = peer.options = {"extra_cflags": flags}
+    # torch keeps nothing through an edit, so its first build stands for one.
+    peer_build = peer.load()
+    compare_time(f"first build, {case}", ours.load(), peer_build)
+    compare_time(f"an edit straight after it, {case}", ours.edit(), peer_build)
+    compare(f"later edit, {case}", ours.later_edit(), peer_build, goal)
+    ours_call, peer_call = (op.figure("call") * 1e6 for op in (ours, peer))
+    report(f"a call, {case}", f"{ours_call:.2f} µs, torch {peer_call:.2f} µs", "none", met=True)
+    return ours, peer
 
 
 def with_gcc(folder: Path) -> None:
-    ours, peer = (Op(folder, builder, "op.cpp", CXX="g++") for builder in (OURS, PEER))
-    compare_first("gcc", ours.load(), peer.load())
+    ours, peer = compare_cxx(folder, [], 7)
+    peer_build = peer.figure("seconds")
     compare("nothing changed", ours.load_unchanged(), peer.load_unchanged(), 3)
-    peer_edit = peer.edit()
-    compare_edits("gcc", ours, peer_edit, 1.6)
     # For these two, torch compiles the source again just as for an edit.
-    compare("an edit undone", ours.edit(step=-1), peer_edit, 100)
-    compare("touched", ours.touch(), peer_edit, 100)
-    compare("another folder", ours.move(), peer.move(), 100)
-    ours.options = {"lean_headers": True}
-    ours.load()
-    compare_edits("gcc, lean_headers", ours, peer_edit, 3)
+    compare("an edit undone", ours.edit(step=-1), peer_build, 100)
+    compare("another folder", ours.move(), peer_build, 100)
 
 
-def with_clang(folder: Path) -> None:
-    ours, peer = (Op(folder, builder, "op.cpp", CXX="clang++-19") for builder in (OURS, PEER))
-    compare_first("clang", ours.load(), peer.load())
-    compare_edits("clang", ours, peer.edit(), 4)
+def with_optimization(folder: Path) -> None:
+    compare_cxx(folder, ["-O3"], 5)
+
+
+def toolkit_for_torch(folder: Path) -> Path:
+    """torch's builder needs the name of the runtime that NVIDIA's wheels leave out."""
+    home = folder / "cuda"
+    shutil.copytree(cuda_tool("nvcc").parents[1], home)
+    (home / "lib" / "libcudart.so").symlink_to(next(home.glob("lib/libcudart.so.*")))
+    (headers,) = current_torch().glob("lib/*/site-packages/nvidia/cu*[0-9]/include")
+    for header in headers.iterdir():
+        if not (home / "include" / header.name).exists():
+            (home / "include" / header.name).symlink_to(header)
+    return home
 
 
 def with_cuda(folder: Path) -> None:
-    home = folder / "cuda"
-    shutil.copytree(cuda_tool("nvcc").parents[1], home)
-    # torch's builder needs the name that NVIDIA's wheels leave out.
-    (home / "lib" / "libcudart.so").symlink_to(next(home.glob("lib/libcudart.so.*")))
-    ours, peer = (
-        Op(folder, builder, *SOURCES, CXX="g++", CUDA_HOME=home, TORCH_CUDA_ARCH_LIST="8.0")
-        for builder in (OURS, PEER)
-    )
-    compare_first("CUDA", ours.load(), peer.load())
-    compare("edit of a CUDA kernel", ours.edit("kernel.cu"), peer.edit("kernel.cu"), 1.3)
-    ours.env["TORCH_CUDA_ARCH_LIST"] = "8.0;9.0"
-    ours.options = {"verbose": True}
-    seconds = ours.load()
-    compiled = [arch for arch in ("compute_80", "compute_90") if arch in ours.output]
-    figure = f"{seconds:.1f} s, compiling {' and '.join(compiled)}"
-    report("adding 9.0 to 8.0", figure, "compute_90 alone", compiled == ["compute_90"])
+    variables = {"CXX": "g++", "CUDA_HOME": toolkit_for_torch(folder), "TORCH_CUDA_ARCH_LIST": 8.0}
+    ours, peer = (Op(folder, builder, "softmax.cu", **variables) for builder in (OURS, PEER))
+    peer_build = peer.load()
+    compare_time("first build, CUDA", ours.load(), peer_build)
+    compare("an edit that adds a line to a kernel", ours.edit(), peer_build, 2)
+    ours.env["TORCHREADY_FAST_EDITS"] = "1"
+    ours.load()
+    compare("the same with TORCHREADY_FAST_EDITS=1", ours.later_edit(), peer_build, 10)
+    wait_for_background(ours.cache)
 
 
 def run() -> None:
-    for cases in with_gcc, with_clang, with_cuda:
+    for cases in with_gcc, with_optimization, with_cuda:
         with tempfile.TemporaryDirectory() as folder:
             cases(Path(folder))

@@ -11,7 +11,7 @@ files() {
 }
 
 if [ "${1:-}" = --format ]; then
-    files '*.c' '*.h' | xargs clang-format -i
+    files '*.c' '*.cc' '*.h' | xargs clang-format -i
     ruff check --quiet --fix-only
     ruff format --quiet
     exit
@@ -20,7 +20,7 @@ fi
 echo layers
 python3 scripts/check_layers.py
 echo clang-format
-files '*.c' '*.h' | xargs clang-format --dry-run --Werror
+files '*.c' '*.cc' '*.h' | xargs clang-format --dry-run --Werror
 echo ruff
 ruff check
 ruff format --check

@@ -102,16 +102,19 @@ static bool wraps_command(Invocation *invocation, const char *folder)
     Extensions extensions;
     ProjectChoice choice = {folder, system_os(), .names = invocation->operands};
     return invocation->operands_follow_dashes && invocation->operands.count > 0 &&
-           (!folder || !project_extensions_read(invocation->arena, &choice, &extensions, &(Error){0}) ||
+           (!folder ||
+            !project_extensions_read(invocation->arena, &choice, &extensions, &(Error){0}) ||
             extensions.count == 0);
 }
 
 static ExitStatus wrap_command(Invocation *invocation, BuildOptions options)
 {
-    static const char *const others[] = {"skip", "profile", "inplace", "force", "dry-run", "explain", "output-format"};
+    static const char *const others[] = {"skip",    "profile", "inplace",      "force",
+                                         "dry-run", "explain", "output-format"};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (option_given(invocation, others[i])) {
-            error_format(&invocation->error, "--%s is for a project's own extensions, not for a command", others[i]);
+            error_format(&invocation->error,
+                         "--%s is for a project's own extensions, not for a command", others[i]);
             return EXIT_TROUBLE;
         }
     }
@@ -157,11 +160,14 @@ static ExitStatus run(Invocation *invocation)
     if (option_given(invocation, "request"))
         return serve_request(invocation);
     if (option_given(invocation, "compile"))
-        return build_run_compiler(invocation, (BuildOptions){{"python3"}, .ignores_bad_job_limit = true, .progress = {say, invocation}});
+        return build_run_compiler(invocation, (BuildOptions){{"python3"},
+                                                             .ignores_bad_job_limit = true,
+                                                             .progress = {say, invocation}});
     const char *folder = project_find(invocation->arena, ".");
     FoundPython found = find_python(invocation, folder);
     BuildOptions options;
-    if (!read_options(invocation, folder, found.path ? found.path : option_value(invocation, "python"), &options))
+    if (!read_options(invocation, folder,
+                      found.path ? found.path : option_value(invocation, "python"), &options))
         return EXIT_TROUBLE;
     if (wraps_command(invocation, folder))
         return wrap_command(invocation, options);
@@ -203,7 +209,7 @@ const Command build_command = {
         "cache, the GPU architectures and as many jobs as fit in memory, and checks the result.",
     .examples = "torchready build --inplace\n"
                 "torchready build sim._C --target h100 --profile debug\n"
-"torchready build --target h100 -- pip install --no-build-isolation torch-scatter",
+                "torchready build --target h100 -- pip install --no-build-isolation torch-scatter",
     .options = options,
     .internal_options = (const Option[]){{"request"}, {"compile", "COMPILER"}, {0}},
     .formats = "full|json",

@@ -52,15 +52,17 @@ static const char *python_of(Arena *arena, Strings command)
     Str name = str_from(program ? path_name(program) : NULL);
     if (named || str_starts_with(name, "python"))
         return named ? *named : program;
-    const char *beside = string_format(arena, "%s/python%s", program ? path_parent(arena, program) : "",
-                                       str_skip(name, strlen("pip")).ptr);
+    const char *beside =
+        string_format(arena, "%s/python%s", program ? path_parent(arena, program) : "",
+                      str_skip(name, strlen("pip")).ptr);
     return str_starts_with(name, "pip") ? program_find(arena, beside) : NULL;
 }
 
 static Strings newer_files(const Builder *builder, const char *folder, const char *pattern)
 {
     Strings all = glob_files(builder->arena, folder, pattern);
-    return VEC_FILTER(builder->arena, path, all, file_status(*path).changed_ns >= builder->cache.started_ns);
+    return VEC_FILTER(builder->arena, path, all,
+                      file_status(*path).changed_ns >= builder->cache.started_ns);
 }
 
 static Strings new_wheels(const Builder *builder, Strings command)
@@ -73,7 +75,8 @@ static Strings new_wheels(const Builder *builder, Strings command)
         strings_add_new(builder->arena, &folders, value ? value + 1 : *word);
     }
     VEC_EACH (folder, folders) {
-        const char *real = file_kind(*folder) == FILE_FOLDER ? path_resolve(builder->arena, *folder) : NULL;
+        const char *real =
+            file_kind(*folder) == FILE_FOLDER ? path_resolve(builder->arena, *folder) : NULL;
         if (real)
             strings_add_all_new(builder->arena, &wheels, newer_files(builder, real, "*.whl"));
     }
@@ -88,7 +91,8 @@ static ExitStatus check_results(Invocation *invocation, const Builder *builder)
     CheckRequest request = {new_wheels(builder, invocation->operands), .python = python->executable,
                             .targets = builder->options.targets, .warnings = &invocation->warnings};
     if (request.paths.count == 0) {
-        if (!python->site_folder || newer_files(builder, python->site_folder, "*.dist-info/RECORD").count == 0)
+        if (!python->site_folder ||
+            newer_files(builder, python->site_folder, "*.dist-info/RECORD").count == 0)
             return EXIT_CLEAN;
         VEC_PUSH(arena, &request.paths, python->executable);
         request.python = NULL;

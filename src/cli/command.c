@@ -59,7 +59,8 @@ static bool parse_option(Invocation *invocation, Options options, Strings argume
         has_attached = true;
     }
     const Option *option = option_find(options, flag);
-    for (const Option *internal = invocation->command->internal_options; !option && internal && internal->name; internal++)
+    for (const Option *internal = invocation->command->internal_options;
+         !option && internal && internal->name; internal++)
         option = option_find((Options){(Option *)internal, 1}, flag);
     if (!option)
         return refuse_option(invocation, options, flag);

@@ -26,9 +26,9 @@ typedef struct Command {
     const char *examples; /* One command a line. */
     const Option *options;
     const Option *internal_options; /* For torchready's own use: accepted, but never shown. */
-    const char *formats;           /* The values of --output-format; the first is the default. */
-    bool operands_end_options;     /* The operands are another program's command line. */
-    bool needs_linux;              /* This is another system, so it only says that. */
+    const char *formats;            /* The values of --output-format; the first is the default. */
+    bool operands_end_options;      /* The operands are another program's command line. */
+    bool needs_linux;               /* This is another system, so it only says that. */
     /* With EXIT_TROUBLE, it leaves the cause in the invocation's error. */
     ExitStatus (*run)(Invocation *invocation);
     /* NULL ends them. A command that has these has no options, formats or `run` of its own. */

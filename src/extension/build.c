@@ -66,7 +66,9 @@ static void list_commands(ExtensionPlan *plan)
 /* The quick way: it takes no lock, and reads no object. */
 static bool is_in_cache(ExtensionPlan *plan)
 {
-    return VEC_ALL(unit, plan->units, unit_find_digest(unit)) && link_find(plan);
+    /* Only an object itself shows whether it is fit for a wheel. */
+    return (plan->may_be_edited || !plan->torch) &&
+           VEC_ALL(unit, plan->units, unit_find_digest(unit)) && link_find(plan);
 }
 
 static bool find_pending(Builder *builder, ExtensionPlans plans, ExtensionPlans *pending,
@@ -125,8 +127,8 @@ static bool compile_and_link(Builder *builder, ExtensionPlans pending, Text *fai
 {
     if (!compile_plans(builder, pending, failure, error))
         return false;
-    ExtensionPlans compiled = VEC_FILTER(builder->arena, plan, pending,
-                                         VEC_ALL(unit, (*plan)->units, unit->object.path));
+    ExtensionPlans compiled =
+        VEC_FILTER(builder->arena, plan, pending, VEC_ALL(unit, (*plan)->units, unit->object.path));
     return link_plans(builder, compiled, failure, error);
 }
 
@@ -136,7 +138,8 @@ static bool retreat_from_runtime(ExtensionPlans pending, const Text *failure)
     bool any = false;
     VEC_EACH (plan, pending) {
         VEC_EACH (unit, (*plan)->units) {
-            if (!unit->runtime || (*plan)->product.path || !str_contains(text_str(failure), "pybind11::"))
+            if (!unit->runtime || (*plan)->product.path ||
+                !str_contains(text_str(failure), "pybind11::"))
                 continue;
             unit_explain(unit, "the link failed, so the plain command ran");
             unit->object = (Product){0};

@@ -69,12 +69,17 @@ static void look_up(CompileUnit *unit)
         unit->is_sliced = unit->object.path != NULL;
         change = why ? why : change;
     }
-    if (unit->object.path && runtime_find(unit))
+    if (unit->object.path && !runtime_find(unit))
+        change = "its result in the cache is damaged or gone";
+    else if (unit->runtime && !unit->plan->may_be_edited)
+        change = "the cache has it only with precompiled headers, which are not for a wheel";
+    else if (unit->object.path)
         return;
-    change = unit->object.path ? "its result in the cache is damaged or gone" : change;
+    unit->runtime = NULL;
     unit->object = (Product){0};
-    VEC_PUSH(builder->arena, &unit->plan->result->reasons,
-             string_format(builder->arena, "%s: %s", unit->source, reason_to_compile(unit, change)));
+    VEC_PUSH(
+        builder->arena, &unit->plan->result->reasons,
+        string_format(builder->arena, "%s: %s", unit->source, reason_to_compile(unit, change)));
     if (!builder->takes_shortcuts)
         unit_explain(unit, "the plain command ran, since " NO_SHORTCUTS_VARIABLE " is set");
 }
@@ -141,8 +146,7 @@ static const Job *first_failure(Jobs jobs)
 {
     const Job *first = NULL;
     VEC_EACH (job, jobs) {
-        if ((*job)->state == JOB_FAILED &&
-            (!first || (*job)->failure_rank < first->failure_rank))
+        if ((*job)->state == JOB_FAILED && (!first || (*job)->failure_rank < first->failure_rank))
             first = *job;
     }
     return first;
@@ -216,8 +220,12 @@ static void judge_failures(Builder *builder, Tasks tasks, Text *failure)
             continue;
         unit->ran_out_of_memory = job->ran_out_of_memory;
         if ((*task)->steps && !job->ran_out_of_memory && nvcc_steps_retreat(*task, job)) {
-            builder_say(builder, "%s failed; trying again without a shortcut that may be the cause:\n%.*s", job->title, STR_ARG(str_trim(str_from(job->log))));
-            unit_explain(unit, string_format(builder->arena, "%s failed, and was tried again with fewer shortcuts", job->title));
+            builder_say(builder,
+                        "%s failed; trying again without a shortcut that may be the cause:\n%.*s",
+                        job->title, STR_ARG(str_trim(str_from(job->log))));
+            unit_explain(unit, string_format(builder->arena,
+                                             "%s failed, and was tried again with fewer shortcuts",
+                                             job->title));
             continue;
         }
         if (!(*task)->took_shortcut || job->ran_out_of_memory ||

@@ -90,10 +90,19 @@ static bool involves_toolkit(LoadFaults faults)
     return false;
 }
 
-static Str between(Str source, const char *start, const char *end)
+/* Those that the `try` around the loading of that library names, or all if it names none. If the
+ * source is not laid out so, it is taken to load all, which can only hide a fault. */
+static Strings preloaded_on_success(Arena *arena, Str source, Strings all)
 {
-    source = str_skip(source, str_find(source, str_from(start)));
-    return str_slice(source, 0, str_find(source, str_from(end)));
+    Str function = str_skip(source, str_find(source, STR("def _load_global_deps")));
+    function = str_slice(function, 0, str_find(function, STR("\ndef ")));
+    size_t start = str_find(function, STR("CDLL("));
+    size_t end = str_find(function, STR("except OSError"));
+    if (start >= end || end == STR_NOT_FOUND)
+        return all;
+    Str on_success = str_slice(function, start, end);
+    Strings named = preload_patterns(arena, on_success);
+    return named.count || !str_contains(on_success, "_preload_cuda_") ? named : all;
 }
 
 static LoadFaults load_global_dependencies(Survey *survey, const char *folder, Str source)
@@ -103,7 +112,7 @@ static LoadFaults load_global_dependencies(Survey *survey, const char *folder, S
     const char *path = path_join(arena, folder, "lib/libtorch_global_deps.so");
     if (!file_tree_binary(files, path))
         return (LoadFaults){0};
-    Strings all = preload_patterns(arena, between(source, "cuda_libs", "def _import_dotted_name"));
+    Strings all = preload_patterns(arena, source);
 
     const Load *load = survey_load(survey, survey->process, path, true);
     LoadFaults faults = load_diagnose(survey, load);
@@ -116,12 +125,8 @@ static LoadFaults load_global_dependencies(Survey *survey, const char *folder, S
         return faults.count ? faults : stopped;
     }
     survey->process = load->process;
-    Str on_success =
-        between(between(source, "def _load_global_deps", "except OSError"), "CDLL(", "\n\n\n");
-    if (!faults.count && str_contains(on_success, "_preload_cuda_")) {
-        Strings named = preload_patterns(arena, on_success);
-        preload(survey, &survey->process, named.count ? named : all);
-    }
+    if (!faults.count)
+        preload(survey, &survey->process, preloaded_on_success(arena, source, all));
     return faults;
 }
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /* Gives true in a copy of this process that has the lowest priority, no terminal and none of its
- * open files. That copy must end with process_exit_now(). This process gets false, once the copy has
- * called background_release_parent() or ended. */
+ * open files. That copy must end with process_exit_now(). This process gets false, once the copy
+ * has called background_release_parent() or ended. */
 bool background_start(void);
 void background_release_parent(void);

@@ -12,6 +12,7 @@ from support.engine import (
     standin_toolkit,
     standin_torch,
     value_of,
+    wait_for_background,
     watched_compiler,
     write_files,
 )
@@ -111,14 +112,14 @@ def test_an_executable(op):
 
 
 def make_precompiled(op):
-    for value in 1, 2:
-        op.edit(value)
-        op.build()
-        assert not op.used_precompiled()
-        assert len(list(op.folder.glob("cache/v1/files/*/*.pch"))) == value - 1
+    op.env["CI"] = ""
+    op.build()
+    assert not op.used_precompiled()
+    wait_for_background(op.folder / "cache")
+    assert len(list(op.folder.glob("cache/v1/files/*/*.pch"))) == 1
 
 
-def test_precompiled_headers_come_with_the_first_edit_and_are_shared(op, tmp_path):
+def test_precompiled_headers_come_after_the_first_build_and_are_shared(op, tmp_path):
     make_precompiled(op)
     op.edit("BASE + 3", name="other")
     assert op.value(name="other", include_dirs=[tmp_path]) == 103
@@ -159,19 +160,24 @@ def test_precompiled_headers_never_change_a_meaning(op, tmp_path):
 )
 def test_a_header_before_torchs_keeps_its_meaning(op, tmp_path, header, is_precompiled):
     write_files(tmp_path, {"path/early.h": header})
-    op.env["CPATH"] = tmp_path / "path"
-    for value in 1, 2, 3:
+    op.env |= {"CPATH": tmp_path / "path", "CI": ""}
+    for value in 1, 2:
         op.edit(f"N * {value}", before=f"#include <stddef.h>\n#include <early.h>\n{INCLUDE}")
         assert op.value() == 2 * value
+        wait_for_background(op.folder / "cache")
     assert op.used_precompiled() == is_precompiled
 
 
 def test_a_compiler_that_chokes_on_precompiled_headers_gets_the_plain_command(op, tmp_path):
     refusal = 'case "$*" in *preamble.h*) echo "internal error"; exit 4 ;; esac'
     op.env["CXX"] = watched_compiler(tmp_path / "choking", refusal, "c++")
-    for value in 1, 2, 3:
+    op.env["CI"] = ""
+    for value in 1, 2:
         op.edit(value)
-        assert op.value() == value
+        result = op.build()
+        assert value_of(result["path"]) == value
+        wait_for_background(op.folder / "cache")
+    assert "so the plain command ran" in result["shortcuts"][-1]
 
 
 def test_lean_headers_are_only_used_when_asked_for(op):

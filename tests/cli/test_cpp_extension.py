@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.engine import counting_compiler, module_source, standin_toolkit
+from support.engine import counting_compiler, module_source, standin_toolkit, wait_for_background
 from support.frontends import Workplace
 
 IMPORT = "from torchready import cpp_extension as ce\n"
@@ -91,8 +91,9 @@ def test_inline_text_gets_torchs_header_unless_that_is_declined(work):
 
 
 @pytest.mark.parametrize("use_pch", [False, True])
-def test_use_pch_precompiles_in_the_first_build(work, use_pch):
+def test_use_pch_precompiles_even_in_ci(work, use_pch):
     work.run("-c", f"{IMPORT}ce.load_inline('m', {module_source(1)!r}, use_pch={use_pch})")
+    wait_for_background(work.env["TORCHREADY_CACHE_DIR"])
     assert any(work.env["TORCHREADY_CACHE_DIR"].rglob("*.[gp]ch")) == use_pch
 
 

@@ -9,6 +9,7 @@ fuzz_targets = [
   'packaging',
   'pe',
   'requirements',
+  'slice',
   'specs',
   'toml',
   'zip',
@@ -17,7 +18,7 @@ fuzzers = []
 foreach name : fuzz_targets
   fuzzers += executable(
     'fuzz_' + name,
-    ['harness.c', 'fuzz_@0@.c'.format(name)],
+    ['harness.c', 'fuzz_@0@.c'.format(name)] + (name == 'slice' ? syntax_sources : []),
     dependencies: core,
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,

@@ -34,7 +34,9 @@ def publish(server, wheels):
 def test_a_later_run_adds_only_new_releases(tmp_path):
     catalog = tmp_path / "catalog"
     catalog.mkdir()
-    (catalog / "packages.tsv").write_text("package\tseries\twindows\treleases\nkernels-cu12\t2\t-\t-\n")
+    (catalog / "packages.tsv").write_text(
+        "package\tseries\twindows\treleases\nkernels-cu12\t2\t-\t-\n"
+    )
     wheels = [gpu_wheel(tmp_path, version) for version in ("1.0.0", "1.0.1", "1.1.0")]
     script = [sys.executable, "-B", ROOT / "scripts/update_catalog.py", BUILD / "torchready"]
     with FileServer() as server:

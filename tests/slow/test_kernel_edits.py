@@ -11,7 +11,7 @@ import pytest
 from support.device_tools import cuda_tool
 from support.engine import ask, wait_for_background, watched_compiler, write_files
 from support.environments import current_torch
-from support.paths import FIXTURES
+from support.paths import ROOT
 
 # The first takes a minute for each plain build.
 EDITS = {"softmax": 5, "halves": 11, "scan": 11, "transform": 11, "lambdas": 11, "rotate": 11}
@@ -30,7 +30,7 @@ STATEMENTS = [
     "v += std::get<1>(std::make_tuple(WHOLE, v));",
     "for (float w : std::array<float, 2>{v, REAL}) v += w * w;",
     "v += std::optional<float>(v).value_or(REAL);",
-    "v += c10::ArrayRef<float>(&v, 1).size() + sizeof(c10::Scalar) + sizeof(at::TensorBase);",
+    "v += c10::ArrayRef<float>(&v, 1).size() + sizeof(c10::Device) + sizeof(at::TensorBase);",
     "v += std::is_floating_point_v<c10::Half> + std::numeric_limits<c10::BFloat16>::digits;",
     'if (v > REAL) printf("%f at %d\\n", v, __LINE__);',
     "assert(v != REAL);",
@@ -117,7 +117,7 @@ def line_of_failed_check(result):
 
 @pytest.mark.parametrize("name", EDITS)
 def test_sliced_edits_give_the_fat_binary_that_nvcc_does(tmp_path, name):
-    original = (FIXTURES / "extensions" / f"{name}.cu").read_text()
+    original = (ROOT / "tests/fixtures/extensions" / f"{name}.cu").read_text()
     chance = random.Random(name)
     texts = [edited(original, chance, number) for number in range(EDITS[name])]
     source = Source(tmp_path, name)

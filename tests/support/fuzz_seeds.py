@@ -254,6 +254,16 @@ def inputs(folder):
     )
 
 
+def preprocessed(_):
+    """Each CUDA source as the user's own file, and as a library's that another includes."""
+    for path in sorted((ROOT / "tests/fixtures/extensions").glob("*.cu")):
+        text = re.sub(r"(?m)^#include.*|//.*", "", path.read_text())
+        text = re.sub(r"__(host|device|global|constant)__", r"__attribute__((\1))", text)
+        own = 'namespace a { using namespace b; int f() { return shape(at("k.cu", 2)) + 1_k; } }'
+        yield f'# 1 "k.cu"\n{text}{own}'.encode()
+        yield f'# 1 "k.cu"\n# 1 "a.h" 1 3\nnamespace b {{{text}}}\n# 2 "k.cu" 2\n{own}'.encode()
+
+
 SEEDS = {
     "easyconfig": easyconfig,
     "elf": elf,
@@ -264,6 +274,7 @@ SEEDS = {
     "listings": listings,
     "packaging": packaging,
     "requirements": requirements,
+    "slice": preprocessed,
     "specs": specs,
     "toml": toml,
     "zip": zip_archives,

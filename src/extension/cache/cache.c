@@ -84,8 +84,8 @@ const char *cache_entry(Cache *cache, const char *section, const char *key)
     return entry;
 }
 
-/* Hashing a precompiled header would take a tenth of an edit, so so large a file is hashed again only
- * if it was touched. */
+/* Hashing a precompiled header would take a tenth of an edit, so so large a file is hashed again
+ * only if it was touched. */
 const char *cache_find_file(Cache *cache, const char *digest, const char *name)
 {
     const char *path = path_join(cache->arena, cache_entry(cache, "files", digest), name);
@@ -93,8 +93,8 @@ const char *cache_find_file(Cache *cache, const char *digest, const char *name)
     bool is_large = status.size > 256 * MIB;
     CacheKey key = {cache->arena};
     key_add(&key, path,
-            string_format(cache->arena, "%" PRIu64 " %" PRIu64 " %" PRIu64, status.size, status.inode,
-                          status.changed_ns));
+            string_format(cache->arena, "%" PRIu64 " %" PRIu64 " %" PRIu64, status.size,
+                          status.inode, status.changed_ns));
     if (is_large && cache_read_note(cache, &key))
         return path;
     if (!string_equal(digest_of_file(cache->arena, path), digest))

@@ -16,7 +16,7 @@ struct Job {
     Strings environment; /* "NAME=value" */
     const char *folder;
     Jobs after;
-    uint64_t memory;  /* What it may take at its peak. */
+    uint64_t memory; /* What it may take at its peak. */
     /* Called as soon as it has succeeded, so that an interrupted build keeps what it made. */
     bool (*on_success)(void *context, Error *error);
     void *context;

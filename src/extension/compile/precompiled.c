@@ -2,6 +2,7 @@
 
 #include "extension/compile/keys.h"
 #include "extension/compile/preamble.h"
+#include "extension/compile/runtime.h"
 #include "extension/plan/flags.h"
 #include "formats/shell_words.h"
 #include "os/env.h"
@@ -111,13 +112,14 @@ static void use(CompileTask *task, const Precompiled *header)
     Strings command = {0};
     strings_add_all(arena, &command, task->unit->program);
     if (header->copies)
-        STRINGS_ADD(arena, &command, "-isystem", header->copies);
+        STRINGS_ADD(arena, &command, "-isystem", header->copies, RUNTIME_FLAG);
     strings_add_all(arena, &command,
                     (Strings){task->command.items + task->unit->program.count,
                               task->command.count - task->unit->program.count});
     STRINGS_ADD(arena, &command, option, path);
     task->command = command;
-    unit_explain(task->unit, string_format(arena, "used torch's precompiled headers, %s", header->holds));
+    unit_explain(task->unit,
+                 string_format(arena, "used torch's precompiled headers, %s", header->holds));
     task->precompiled_inputs = header->inputs;
     task->precompiled_folder = header->header_folder;
     task->precompiled_file = header->path;
@@ -126,26 +128,29 @@ static void use(CompileTask *task, const Precompiled *header)
 
 static void explain_none(const CompileUnit *unit, const char *cause)
 {
-    unit_explain(unit, string_format(unit->plan->builder->arena, "no precompiled headers, since %s", cause));
+    unit_explain(
+        unit, string_format(unit->plan->builder->arena, "no precompiled headers, since %s", cause));
 }
 
 static void want_one(CompileUnit *unit)
 {
-    const ExtensionPlan *plan = unit->plan;
-    bool is_in_ci = env_is_on("CI") && !plan->extension.precompile;
-    unit->wants_precompiled = plan->may_be_edited && !is_in_ci;
-    explain_none(unit, is_in_ci              ? "none are made in CI"
-                       : plan->may_be_edited ? "they are still to be made, in the background"
-                                             : "none are made for a wheel");
+    unit->wants_precompiled = !env_is_on("CI") || unit->plan->extension.precompile;
+    explain_none(unit, unit->wants_precompiled ? "they are still to be made, in the background"
+                                               : "none are made in CI");
 }
 
 void precompiled_offer(CompileTask *task, Map *known)
 {
     CompileUnit *unit = task->unit;
-    if (!unit->plan->torch || unit->language != LANGUAGE_CXX || unit->plan->is_foreign ||
+    if (!unit->plan->torch || unit->language != LANGUAGE_CXX ||
         unit->compiler->family == FAMILY_OTHER || unit->plan->builder->options.force)
         return;
-    const char *flag = words_find_prefixed(unit->flags, "-include --include -imacros -x -M @ -fmodules -Wp,");
+    if (!unit->plan->may_be_edited) {
+        explain_none(unit, "this is for a wheel");
+        return;
+    }
+    const char *flag =
+        words_find_prefixed(unit->flags, "-include --include -imacros -x -M @ -fmodules -Wp,");
     const Precompiled *header = flag ? NULL : precompiled_find(unit, known);
     if (flag)
         explain_none(unit, string_format(unit->plan->builder->arena, "it has the flag %s", flag));

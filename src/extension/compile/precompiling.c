@@ -84,7 +84,7 @@ static bool make_header(Maker *maker, RuntimeHeaders runtime)
     Strings flags = {0};
     Text text = {arena};
     if (maker->copies) {
-        STRINGS_ADD(arena, &flags, "-isystem", maker->copies);
+        STRINGS_ADD(arena, &flags, "-isystem", maker->copies, RUNTIME_FLAG);
         text_add(&text, runtime_header_start(arena, runtime, maker->runtime.digest));
     }
     strings_add_all(arena, &flags, header->flags);
@@ -97,10 +97,9 @@ static bool make_header(Maker *maker, RuntimeHeaders runtime)
     flags = task_with_depfile(maker->task, flags);
     /* clang reads the header again when it uses the result. */
     if (maker->task->unit->compiler->family == FAMILY_CLANG)
-        return compile(maker, flags,
-                       "-fpch-instantiate-templates -Xclang -fno-pch-timestamp -x c++-header",
-                       path_join(arena, header->header_folder, PREAMBLE_NAME), (Str){0},
-                       maker->task->object);
+        return compile(
+            maker, flags, "-fpch-instantiate-templates -Xclang -fno-pch-timestamp -x c++-header",
+            path_join(arena, header->header_folder, PREAMBLE_NAME), (Str){0}, maker->task->object);
     return compile(maker, flags, "-x c++-header", scratch_file(maker, PREAMBLE_NAME),
                    text_str(&text), maker->task->object);
 }
@@ -156,13 +155,16 @@ static void keep(const Maker *maker, RuntimeHeaders runtime)
         keep_list(maker, &inputs, "");
         return;
     }
-    const char *list = string_format(arena, "%s\n%s\n%s", what_it_holds(maker),
-                                     maker->copies ? maker->copies : "", strings_join(arena, paths, "\n"));
+    const char *list =
+        string_format(arena, "%s\n%s\n%s", what_it_holds(maker), maker->copies ? maker->copies : "",
+                      strings_join(arena, paths, "\n"));
     if (maker->copies)
         strings_add_all(arena, &inputs.files, maker->more_inputs);
     Product product;
-    if (cache_store_file(maker->cache, maker->task->object, maker->header->step.name, &product, NULL) &&
-        cache_find_file(maker->cache, product.digest, maker->header->step.name) && keep_list(maker, &inputs, list))
+    if (cache_store_file(maker->cache, maker->task->object, maker->header->step.name, &product,
+                         NULL) &&
+        cache_find_file(maker->cache, product.digest, maker->header->step.name) &&
+        keep_list(maker, &inputs, list))
         record_write(maker->cache, &maker->header->step, &inputs, product.digest, NULL);
 }
 
@@ -170,7 +172,8 @@ void precompile_for(CompileUnit *unit)
 {
     Builder *builder = unit->plan->builder;
     Maker maker = {builder->arena, &builder->cache, precompiled_find(unit, &(Map){0})};
-    if (!maker.header || !cache_lock(maker.cache, (Strings){(const char *[]){maker.header->step.key}, 1}, false) ||
+    if (!maker.header ||
+        !cache_lock(maker.cache, (Strings){(const char *[]){maker.header->step.key}, 1}, false) ||
         !later_take_turn(unit, "precompiling"))
         return;
     /* Another may have finished it just before the lock was taken. */

@@ -45,7 +45,8 @@ const char *runtime_source_start(Arena *arena, RuntimeHeaders runtime)
 const char *runtime_header_start(Arena *arena, RuntimeHeaders runtime, const char *digest)
 {
     Text text = {arena};
-    text_printf(&text, "__attribute__((used)) static const char torchready_mark[] = \"" MARK "%s\";\n",
+    text_printf(&text,
+                "__attribute__((used)) static const char torchready_mark[] = \"" MARK "%s\";\n",
                 digest);
     add_interfaces(&text, runtime);
     return text_string(&text);

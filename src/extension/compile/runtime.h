@@ -7,6 +7,10 @@
 
 #define RUNTIME_NAME "pybind11-runtime.o"
 
+/* For that header and each source that uses it. To guess the target of one virtual call, gcc would
+ * optimize every function in torch's headers that it could be. */
+#define RUNTIME_FLAG "-fno-devirtualize"
+
 typedef struct {
     Strings headers;     /* All of pybind11's; none if the unit cannot do without its runtime. */
     const char *include; /* The folder that holds "pybind11". */

@@ -145,7 +145,8 @@ const char *nvcc_stubs_digest(Arena *arena, const char *path)
                 str_take_while(&line, is_digit);
         }
         text_add_str(&plain, line);
-        if (!str_starts_with(text_str(&plain), "# "))
+        /* These only keep the lines of a kernel where they were. */
+        if (plain.len > 0 && !str_starts_with(text_str(&plain), "# "))
             VEC_PUSH(arena, &lines, text_string(&plain));
     }
     strings_sort(&lines);

@@ -26,6 +26,6 @@ bool nvcc_device_keep(const NvccListing *listing, const DevicePass *device, Devi
  * arch to arch. The host has no use for it, so this takes it out of what the stubs register. */
 bool nvcc_device_join(const NvccListing *listing, Error *error);
 
-/* Of the launch stubs in this file, whatever their order and the names of their temporaries; NULL if
- * it cannot be read. */
+/* Of the launch stubs in this file, whatever their order and the names of their temporaries; NULL
+ * if it cannot be read. */
 const char *nvcc_stubs_digest(Arena *arena, const char *path);

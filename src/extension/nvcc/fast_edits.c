@@ -32,7 +32,8 @@ static CacheKey standing_key(const CompileUnit *unit)
     CacheKey key = {plan->builder->arena};
     key_add_compilation(&key, unit, unit->flags);
     /* Each edit of an inline source gives it a new folder in the cache. */
-    key_add(&key, "slices in", path_below(plan->builder->cache.folder, plan->root) ? "" : plan->root);
+    key_add(&key, "slices in",
+            path_below(plan->builder->cache.folder, plan->root) ? "" : plan->root);
     key_add(&key, plan->extension.name, unit->source);
     return key;
 }
@@ -103,7 +104,8 @@ void fast_edits_suggest(const CompileUnit *unit, uint64_t milliseconds)
         return;
     cache_write_note(cache, &key, "");
     VEC_PUSH(cache->arena, &unit->plan->result->hints,
-             "with " FAST_EDITS_VARIABLE "=1, an edit of a kernel compiles only the headers that it "
+             "with " FAST_EDITS_VARIABLE
+             "=1, an edit of a kernel compiles only the headers that it "
              "uses, and is checked against a full build in the background");
 }
 
@@ -150,7 +152,8 @@ static Comparison compare_pass(const NvccListing *listing, const DevicePass *dev
         return NO_ANSWER;
     const char *whole;
     const char *sliced;
-    if (!compile_for_digest(listing, device, nvcc_device_fetch(listing, device, keys.exact), &whole))
+    if (!compile_for_digest(listing, device, nvcc_device_fetch(listing, device, keys.exact),
+                            &whole))
         return NO_ANSWER;
     if (!fast_edits_slice(listing, device))
         return DIFFERENT;

@@ -58,8 +58,8 @@ static bool read_source(const NvccListing *listing, Arena *scratch, NvccHost *ho
         text_has_assembler_includes(text) || !tokens_read(scratch, text, &tokens))
         return false;
     CacheKey refusal = table_key(unit);
-    HostText found =
-        host_text_read(scratch, &tokens, !unit->must_keep_lines && !cache_read_note(cache, &refusal));
+    HostText found = host_text_read(scratch, &tokens,
+                                    !unit->must_keep_lines && !cache_read_note(cache, &refusal));
     host->source_digest = str_copy(cache->arena, str_from(found.digest));
     if (found.lines.count == 0)
         return true;
@@ -67,7 +67,8 @@ static bool read_source(const NvccListing *listing, Arena *scratch, NvccHost *ho
     Str table = {(const char *)found.lines.items, found.lines.count * sizeof *found.lines.items};
     const char *fresh = string_format(scratch, "%s.new", listing->host_input);
     return file_write_scratch(host->line_table, table, NULL) &&
-           file_write_scratch(fresh, found.text, NULL) && file_move(fresh, listing->host_input, NULL);
+           file_write_scratch(fresh, found.text, NULL) &&
+           file_move(fresh, listing->host_input, NULL);
 }
 
 NvccHost nvcc_host_read(const NvccListing *listing)

@@ -177,7 +177,8 @@ bool nvcc_listing_read(CompileTask *task, NvccListing *listing)
     listing->module_id = module_id(unit);
     const char *id_file = value_of(listing->translate, "--module_id_file_name");
     return id_file && listing->devices.count > 0 && listing->bundle.count > 0 &&
-           listing->host.count > 0 && file_write_scratch(id_file, str_from(listing->module_id), NULL);
+           listing->host.count > 0 &&
+           file_write_scratch(id_file, str_from(listing->module_id), NULL);
 }
 
 Job *nvcc_add_job(const NvccListing *listing, Jobs *jobs, const char *title, Strings command)

@@ -31,4 +31,5 @@ typedef struct {
 bool nvcc_listing_read(CompileTask *task, NvccListing *listing);
 
 /* Adds the job of one of its commands. */
-NEVER_NULL Job *nvcc_add_job(const NvccListing *listing, Jobs *jobs, const char *title, Strings command);
+NEVER_NULL Job *nvcc_add_job(const NvccListing *listing, Jobs *jobs, const char *title,
+                             Strings command);

@@ -37,9 +37,9 @@ static void add_device_jobs(const NvccListing *listing, Jobs *jobs, const Device
 {
     const ExtensionPlan *plan = listing->task->unit->plan;
     Arena *arena = plan->builder->arena;
-    Job *compile = nvcc_add_job(listing, jobs,
-                                string_format(arena, "%s%s", device->name, is_sliced ? ", sliced" : ""),
-                                device->compile);
+    Job *compile = nvcc_add_job(
+        listing, jobs, string_format(arena, "%s%s", device->name, is_sliced ? ", sliced" : ""),
+        device->compile);
     VEC_PUSH(arena, added, compile);
     VEC_EACH (command, device->assemble) {
         const char *title = string_format(arena, "machine code from %s", device->name);
@@ -131,10 +131,11 @@ bool nvcc_steps_finish(CompileTask *task, Jobs *jobs, Job **last, Error *error)
         return true;
     }
     if (task->unit->was_edited && steps->host.source_digest)
-        unit_explain(task->unit, steps->host.is_known
-                                     ? "host code was compiled, since the kernels that it launches changed"
-                                     : "host code was compiled, since the edit reaches outside the "
-                                       "bodies of kernels and device functions");
+        unit_explain(task->unit,
+                     steps->host.is_known
+                         ? "host code was compiled, since the kernels that it launches changed"
+                         : "host code was compiled, since the edit reaches outside the "
+                           "bodies of kernels and device functions");
     Jobs before_host = {0};
     if (!steps->host.is_translated)
         add_front_end(steps, jobs, &before_host);
@@ -146,7 +147,8 @@ bool nvcc_steps_retreat(CompileTask *task, const Job *failed)
 {
     CompileUnit *unit = task->unit;
     const NvccSteps *steps = task->steps;
-    bool reads_table = failed == steps->host_job || failed->command.items == steps->listing.translate.items;
+    bool reads_table =
+        failed == steps->host_job || failed->command.items == steps->listing.translate.items;
     if (unit->is_sliced) {
         unit->is_sliced = false;
         unit->must_be_whole = true;

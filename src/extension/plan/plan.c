@@ -227,8 +227,9 @@ bool plan_make(Builder *builder, const Extension *extension, ExtensionPlan **pla
     *plan = ARENA_NEW(builder->arena, ExtensionPlan);
     **plan = (ExtensionPlan){builder, *extension, ARENA_NEW(builder->arena, BuildResult)};
     (*plan)->result->name = extension->name;
-    (*plan)->may_be_edited = builder->options.is_in_place ||
- (!builder->options.is_for_backend && extension->convention != CONVENTION_SETUP);
+    (*plan)->may_be_edited =
+        builder->options.is_in_place ||
+        (!builder->options.is_for_backend && extension->convention != CONVENTION_SETUP);
     return fill(*plan, error);
 }
 

@@ -27,8 +27,8 @@ typedef struct {
     const char *source_digest;
     CacheKey key;
     Product object;
-    bool was_edited;    /* It was built before, and only its source or headers have changed. */
-    bool is_sliced;     /* Its object's device code came from a slice of the headers. */
+    bool was_edited;     /* It was built before, and only its source or headers have changed. */
+    bool is_sliced;      /* Its object's device code came from a slice of the headers. */
     const char *runtime; /* An object that its own must be linked with; or NULL. */
     bool wants_precompiled;
     bool ran_out_of_memory;
@@ -50,8 +50,8 @@ struct ExtensionPlan {
     const GpuToolchain *gpu;   /* NULL for a build without a GPU. */
     ArchList archs;            /* Empty where the extension's own flags name them. */
     const Compiler *gpu_host;
-    bool may_be_edited;     /* It is not for a wheel, so work for the next edit is worthwhile. */
-    bool is_foreign;        /* Another build system asked for its one object, and will link it. */
+    bool may_be_edited;      /* It is not for a wheel, so work for the next edit is worthwhile. */
+    bool is_foreign;         /* Another build system asked for its one object, and will link it. */
     const char *lean_folder; /* Holds a torch/extension.h that hides torch's; or NULL. */
     VEC(CompileUnit) units;
     const Compiler *linker;

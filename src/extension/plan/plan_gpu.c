@@ -69,7 +69,8 @@ static bool check_against_torch(ExtensionPlan *plan, Error *error)
 
 bool plan_find_gpu(ExtensionPlan *plan, const char **obstacle, Error *error)
 {
-    return find_toolchain(plan, obstacle, error) && (!plan->gpu || check_against_torch(plan, error));
+    return find_toolchain(plan, obstacle, error) &&
+           (!plan->gpu || check_against_torch(plan, error));
 }
 
 bool plan_choose_gpu(ExtensionPlan *plan, Error *error)

@@ -241,7 +241,8 @@ Declarations declarations_read(Arena *arena, const Tokens *tokens)
             continue;
         }
         uint32_t brace = namespace_brace(tokens, at);
-        Declaration found = brace ? read_namespace(tokens, at, brace) : read_declaration(tokens, at);
+        Declaration found =
+            brace ? read_namespace(tokens, at, brace) : read_declaration(tokens, at);
         found.is_template = found.is_template || scope.inside.is_template;
         found.is_member = scope.inside.is_member;
         found.is_internal = scope.inside.is_internal;
@@ -298,7 +299,8 @@ static void mark_list(const Tokens *tokens, uint32_t open, bool *declared)
         in_value = before == '=' || (in_value && before != ',');
         bool follows_type = before >= TOKEN_FIRST_NAME || before == WORD_BUILT_IN_TYPE ||
                             token_is_in(tokens, at - 1, ">&*");
-        declared[at] = !in_value && (is_enum || follows_type) && token_is_in(tokens, at + 1, ",=)}");
+        declared[at] =
+            !in_value && (is_enum || follows_type) && token_is_in(tokens, at + 1, ",=)}");
     }
 }
 
@@ -307,11 +309,12 @@ bool *declared_names(Arena *arena, const Tokens *tokens, Declarations declaratio
     bool *declared = ARENA_ARRAY(arena, bool, tokens->all.count);
     VEC_EACH (declaration, declarations) {
         DeclarationKind kind = declaration->kind;
-        for (uint32_t at = declaration->start; kind == DECLARATION_NAMESPACE && at < declaration->end;
-             at++)
+        for (uint32_t at = declaration->start;
+             kind == DECLARATION_NAMESPACE && at < declaration->end; at++)
             declared[at] = true;
         if (kind == DECLARATION_FUNCTION || (kind == DECLARATION_ENUM && declaration->body))
-            mark_list(tokens, kind == DECLARATION_ENUM ? declaration->body : declaration->parameters,
+            mark_list(tokens,
+                      kind == DECLARATION_ENUM ? declaration->body : declaration->parameters,
                       declared);
         bool is_forward = kind == DECLARATION_CLASS && !declaration->body;
         bool is_method = kind == DECLARATION_FUNCTION && declaration->is_member &&

@@ -57,14 +57,15 @@ static bool is_file_name(const Tokens *tokens, uint32_t at)
 }
 
 /* `__FILE__, __LINE__` in either order, or as torch has it: `__FILE__, [__func__,]
- * static_cast<uint32_t>(__LINE__)`. Any other number in such a place is as well off in the table. */
+ * static_cast<uint32_t>(__LINE__)`. Any other number in such a place is as well off in the table.
+ */
 static bool is_line_number(const Tokens *tokens, uint32_t at, int32_t *line)
 {
     uint64_t number;
     Str text = token_text(tokens, at);
     if (token_id(tokens, at) != TOKEN_NUMBER || text.ptr[0] == '0' ||
-        !str_to_number(text, &number) || number > INT32_MAX ||
-        !token_is_in(tokens, at - 1, "(,") || !token_is_in(tokens, at + 1, "),}"))
+        !str_to_number(text, &number) || number > INT32_MAX || !token_is_in(tokens, at - 1, "(,") ||
+        !token_is_in(tokens, at + 1, "),}"))
         return false;
     *line = (int32_t)number;
     enum { CAST_LENGTH = 5 };

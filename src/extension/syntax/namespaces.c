@@ -42,7 +42,8 @@ static uint16_t enter(Arena *arena, Namespaces *namespaces, uint16_t outer, cons
         if (!token_is_name(tokens, at))
             continue;
         uint32_t id = token_id(tokens, at);
-        const Child *known = VEC_FIND(child, namespaces->all.items[outer].children, child->id == id);
+        const Child *known =
+            VEC_FIND(child, namespaces->all.items[outer].children, child->id == id);
         uint16_t number = known ? known->number : outer;
         if (!known && !is_inline && namespaces->all.count < MOST_NAMESPACES)
             number = add_namespace(arena, namespaces, outer);
@@ -67,7 +68,8 @@ static NamespaceSet inside(const Namespaces *namespaces, const NamespaceSet *sea
     return found;
 }
 
-NamespaceSet namespaces_searched(const Namespaces *namespaces, uint32_t at, const NamespaceSet *around)
+NamespaceSet namespaces_searched(const Namespaces *namespaces, uint32_t at,
+                                 const NamespaceSet *around)
 {
     const Tokens *tokens = namespaces->tokens;
     at -= token_id(tokens, at - 1) == WORD_TEMPLATE;
@@ -139,8 +141,7 @@ Namespaces namespaces_read(Arena *arena, const Tokens *tokens, Declarations decl
     Namespaces namespaces = {tokens, .of_token = ARENA_ARRAY(arena, uint16_t, tokens->all.count),
                              .is_name = ARENA_ARRAY(arena, bool, tokens->id_count)};
     add_namespace(arena, &namespaces, GLOBAL_NAMESPACE);
-    Declarations heads =
-        VEC_FILTER(arena, head, declarations, head->kind == DECLARATION_NAMESPACE);
+    Declarations heads = VEC_FILTER(arena, head, declarations, head->kind == DECLARATION_NAMESPACE);
     VEC(uint32_t) open = {0};
     uint16_t here = GLOBAL_NAMESPACE;
     size_t next = 0;

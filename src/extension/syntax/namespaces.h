@@ -23,7 +23,8 @@ typedef struct {
 Namespaces namespaces_read(Arena *arena, const Tokens *tokens, Declarations declarations);
 
 /* For the name at `at`, with any qualifiers before it. `around` may name more for a bare name. */
-NamespaceSet namespaces_searched(const Namespaces *namespaces, uint32_t at, const NamespaceSet *around);
+NamespaceSet namespaces_searched(const Namespaces *namespaces, uint32_t at,
+                                 const NamespaceSet *around);
 
 /* For `word::name` in the global namespace. */
 NamespaceSet namespaces_inside(const Namespaces *namespaces, const char *word);

@@ -4,10 +4,10 @@
 
 typedef struct {
     bool is_type;
-    bool is_nested;          /* Some class has a type of this name. */
-    NamespaceSet *types;     /* Where it is a type; or NULL. */
-    NamespaceSet *aliases;   /* Where it is an alias instead; or NULL. */
-    NamespaceSet *declared;  /* Where a function or class has been declared so; or NULL. */
+    bool is_nested;         /* Some class has a type of this name. */
+    NamespaceSet *types;    /* Where it is a type; or NULL. */
+    NamespaceSet *aliases;  /* Where it is an alias instead; or NULL. */
+    NamespaceSet *declared; /* Where a function or class has been declared so; or NULL. */
 } Name;
 
 typedef struct {
@@ -62,8 +62,9 @@ static uint32_t next_declarator(const Tokens *tokens, uint32_t at, uint32_t end)
         uint32_t close = token_id(tokens, at) == '<' ? angles_end(tokens, at) : 0;
         if (close && token_is_name(tokens, at - 1) && !tokens_have(tokens, at, close, '='))
             at = close - 1;
-        else if (token_is_name(tokens, at) && (token_is_in(tokens, at + 1, ",;=[{}():") ||
-                                               next == WORD_ATTRIBUTE || next == WORD_WITH_BRACKETS))
+        else if (token_is_name(tokens, at) &&
+                 (token_is_in(tokens, at + 1, ",;=[{}():") || next == WORD_ATTRIBUTE ||
+                  next == WORD_WITH_BRACKETS))
             return at;
     }
     return end;
@@ -97,7 +98,8 @@ static uint16_t place_of_type(const Finder *finder, uint32_t at)
     const Name *name = name_at(finder, at);
     bool is_qualified = token_id(finder->tokens, at - 1) == TOKEN_SCOPE;
     uint16_t place = found_in(finder, name->types, at);
-    return place == IN_NO_NAMESPACE || (name->is_nested && !is_qualified) ? IN_ANY_NAMESPACE : place;
+    return place == IN_NO_NAMESPACE || (name->is_nested && !is_qualified) ? IN_ANY_NAMESPACE
+                                                                          : place;
 }
 
 /* The name of the class or enum that the text at `at` surely is, or points to; else 0. */
@@ -108,27 +110,32 @@ static uint32_t plain_type(const Finder *finder, const Declaration *declaration,
            (is_namespace(finder, at) && token_id(tokens, at + 1) == TOKEN_SCOPE))
         at++;
     uint32_t next = token_id(tokens, at + 1) == '<' ? angles_end(tokens, at + 1) : at + 1;
-    bool is_plain = name_at(finder, at)->is_type && next && token_id(tokens, next) != TOKEN_SCOPE &&
-                    found_in(finder, name_at(finder, at)->aliases, at) == IN_NO_NAMESPACE &&
-                    !tokens_have(tokens, declaration->start, declaration->head, token_id(tokens, at));
+    bool is_plain =
+        name_at(finder, at)->is_type && next && token_id(tokens, next) != TOKEN_SCOPE &&
+        found_in(finder, name_at(finder, at)->aliases, at) == IN_NO_NAMESPACE &&
+        !tokens_have(tokens, declaration->start, declaration->head, token_id(tokens, at));
     return is_plain ? at : 0;
 }
 
 /* Whether nothing converts to the parameter: it is `Type &`, or `Type<T>` with T to be deduced. */
-static bool is_exact(const Tokens *tokens, const Declaration *function, uint32_t start, uint32_t type)
+static bool is_exact(const Tokens *tokens, const Declaration *function, uint32_t start,
+                     uint32_t type)
 {
     uint32_t open = function->parameters;
-    bool is_deduced = token_id(tokens, type + 1) == '<' && token_is_name(tokens, type + 2) &&
-                      tokens_have(tokens, function->start, function->head, token_id(tokens, type + 2));
+    bool is_deduced =
+        token_id(tokens, type + 1) == '<' && token_is_name(tokens, type + 2) &&
+        tokens_have(tokens, function->start, function->head, token_id(tokens, type + 2));
     bool is_changed = token_id(tokens, start) != WORD_QUALIFIER &&
                       token_id(tokens, type + 1) == '&' && token_id(tokens, type + 2) != '&';
     return (is_deduced || is_changed) && !tokens_have(tokens, open, token_after(tokens, open), '=');
 }
 
-/* The argument `enable_if_t<is_base_of_v<Base, T>>` needs Base as much as the argument Base does. */
+/* The argument `enable_if_t<is_base_of_v<Base, T>>` needs Base as much as the argument Base does.
+ */
 static uint32_t skip_test_for_base(const Finder *finder, uint32_t start)
 {
-    static const char *const words[] = {"std", "::", "enable_if_t", "<", "std", "::", "is_base_of_v", "<"};
+    static const char *const words[] = {"std", "::", "enable_if_t",  "<",
+                                        "std", "::", "is_base_of_v", "<"};
     for (uint32_t i = 0; i < COUNT_OF(words); i++) {
         if (!str_is(token_text(finder->tokens, start + i), words[i]))
             return start;
@@ -149,7 +156,8 @@ static void wait_for_types(Finder *finder, Part *part, uint32_t open, TypeNeed n
     for (uint32_t at = open + 1; at && at < end && condition;
          at = token_id(tokens, at) == '<' ? angles_end(tokens, at) : token_after(tokens, at)) {
         bool starts_item = at == open + 1 || token_id(tokens, at - 1) == ',';
-        uint32_t type = starts_item ? plain_type(finder, part->declaration, skip_test_for_base(finder, at)) : 0;
+        uint32_t type =
+            starts_item ? plain_type(finder, part->declaration, skip_test_for_base(finder, at)) : 0;
         if (!type || (need == EACH_EXACT_TYPE && !is_exact(tokens, part->declaration, at, type)))
             continue;
         /* Of shared_ptr<Module>, the second name says more. */
@@ -218,7 +226,8 @@ static void set_conditions(Finder *finder, Part *part)
         wait_for_name(finder, part, IS_NAMED, declaration->name);
         if (declaration->kind == DECLARATION_CLASS)
             finder->parts.waiters[token_id(tokens, declaration->name)]->is_introduction =
-                add_place(finder, &name_at(finder, declaration->name)->declared, declaration->name) &&
+                add_place(finder, &name_at(finder, declaration->name)->declared,
+                          declaration->name) &&
                 !declaration->qualifier;
         if (declaration->arguments && declaration->is_template)
             wait_for_types(finder, part, declaration->arguments, EACH_TYPE);
@@ -299,7 +308,8 @@ static void mark_passed_types(Finder *finder, const Declaration *function)
     for (uint32_t at = open + 1; at && at < token_after(tokens, open);
          at = token_id(tokens, at) == '<' ? angles_end(tokens, at) : token_after(tokens, at)) {
         uint32_t type = token_is_in(tokens, at - 1, "(,") ? plain_type(finder, function, at) : 0;
-        bool is_reference = token_id(tokens, type + 1) == '&' && token_id(tokens, type + 2) != '&' &&
+        bool is_reference = token_id(tokens, type + 1) == '&' &&
+                            token_id(tokens, type + 2) != '&' &&
                             (is_virtual || token_id(tokens, at) != WORD_QUALIFIER);
         if (type && (token_id(tokens, type + 1) == '*' || is_reference))
             finder->parts.is_passed[type] = true;

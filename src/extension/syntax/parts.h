@@ -20,7 +20,7 @@ enum { IN_ANY_NAMESPACE = MOST_NAMESPACES, AS_MEMBER, AS_SUFFIX };
 typedef struct Waiter {
     Part *part;
     uint32_t condition;
-    uint16_t place; /* A namespace, or one of those three. */
+    uint16_t place;       /* A namespace, or one of those three. */
     bool is_introduction; /* The part is the first to declare the name. */
     struct Waiter *next;
 } Waiter;
@@ -28,7 +28,7 @@ typedef struct Waiter {
 typedef struct {
     Part **by_start;  /* By token. */
     Waiter **waiters; /* By id. */
-    bool *is_passed;  /* By token: a type that is only passed by address, and need not be defined. */
+    bool *is_passed; /* By token: a type that is only passed by address, and need not be defined. */
 } Parts;
 
 Parts parts_find(Arena *arena, const Namespaces *namespaces, Declarations declarations);

@@ -54,7 +54,8 @@ static bool is_found(const Waiter *waiter, const Lookup *lookup)
                            (declaration->kind == DECLARATION_OTHER && declaration->qualifier);
     return (may_be_function || !lookup->finds_only_functions) &&
            (waiter->is_introduction || !lookup->finds_only_introductions) &&
-           (waiter->place == IN_ANY_NAMESPACE || namespace_set_has(&lookup->searched, waiter->place));
+           (waiter->place == IN_ANY_NAMESPACE ||
+            namespace_set_has(&lookup->searched, waiter->place));
 }
 
 static void look_up(Slicer *slicer, uint32_t id, const Lookup *lookup)
@@ -116,8 +117,8 @@ static void read_name(Slicer *slicer, const Part *kept, uint32_t at, const Names
         return;
     if (before == TOKEN_LITERAL)
         look_up(slicer, id, &(Lookup){.is_suffix = true});
-    bool is_bare = before != '.' && before != TOKEN_ARROW && before != TOKEN_SCOPE &&
-                   before != WORD_TEMPLATE;
+    bool is_bare =
+        before != '.' && before != TOKEN_ARROW && before != TOKEN_SCOPE && before != WORD_TEMPLATE;
     Lookup lookup = {
         namespaces_searched(&slicer->namespaces, at, around),
         .finds_members = !is_bare || slicer->is_in_class[at],
@@ -173,7 +174,8 @@ static void find_kept(Slicer *slicer)
     VEC_EACH (word, types)
         look_up(slicer, tokens_id_of(tokens, *word), &standard);
     VEC_EACH (word, calls) {
-        look_up(slicer, tokens_id_of(tokens, *word), &(Lookup){.finds_members = true, .finds_only_members = true});
+        look_up(slicer, tokens_id_of(tokens, *word),
+                &(Lookup){.finds_members = true, .finds_only_members = true});
         slicer->is_called[tokens_id_of(tokens, *word)] = true;
     }
     read_part(slicer, &(Part){.start = 1, .end = (uint32_t)tokens->all.count});
@@ -247,7 +249,9 @@ static void learn_members(Slicer *slicer, const Declaration *declaration)
 Str slice_for_device(Arena *arena, const Tokens *tokens)
 {
     Declarations declarations = declarations_read(arena, tokens);
-    Slicer slicer = {arena, tokens, namespaces_read(arena, tokens, declarations),
+    Slicer slicer = {arena,
+                     tokens,
+                     namespaces_read(arena, tokens, declarations),
                      .is_in_class = ARENA_ARRAY(arena, bool, tokens->all.count),
                      .is_declared = declared_names(arena, tokens, declarations),
                      .is_called = ARENA_ARRAY(arena, bool, tokens->id_count)};

@@ -52,7 +52,7 @@ static bool read_job_limit(BuildOptions *options, Error *error)
 bool builder_open(Arena *arena, const BuildOptions *options, Builder *builder, Error *error)
 {
     *builder = (Builder){arena, *options, .targets = {arena, options->warnings},
- .takes_shortcuts = !env_is_on(NO_SHORTCUTS_VARIABLE)};
+                         .takes_shortcuts = !env_is_on(NO_SHORTCUTS_VARIABLE)};
     return read_targets(builder, error) && read_job_limit(&builder->options, error) &&
            cache_open(arena, &builder->cache, error);
 }

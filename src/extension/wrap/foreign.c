@@ -16,7 +16,8 @@ enum { ENTRY_LOCK, RUNNING_LOCK };
 
 static void add_to_tally(Arena *arena, const char *folder, const char *line)
 {
-    file_append(path_join(arena, folder, TALLY_NAME), str_from(string_format(arena, "%s\n", line)), NULL);
+    file_append(path_join(arena, folder, TALLY_NAME), str_from(string_format(arena, "%s\n", line)),
+                NULL);
 }
 
 ForeignTally foreign_tally(Arena *arena, const char *folder)
@@ -46,12 +47,15 @@ static bool compile_in_turn(ExtensionPlan *plan, LockFile *locks, LockMode mode,
     return ran;
 }
 
-/* It names a file that never exists, so the build system always asks again, and the cache decides. */
+/* It names a file that never exists, so the build system always asks again, and the cache decides.
+ */
 static bool write_depfile(Arena *arena, const ForeignCommand *command)
 {
-    const char *target = command->depfile_target ? command->depfile_target
-                                                 : string_replace(arena, str_from(command->output), " ", "\\ ");
-    const char *text = string_format(arena, "%s: torchready-decides\ntorchready-decides:\n", target);
+    const char *target = command->depfile_target
+                             ? command->depfile_target
+                             : string_replace(arena, str_from(command->output), " ", "\\ ");
+    const char *text =
+        string_format(arena, "%s: torchready-decides\ntorchready-decides:\n", target);
     return !command->depfile || file_write_scratch(command->depfile, str_from(text), NULL);
 }
 
@@ -78,7 +82,8 @@ ForeignOutcome foreign_compile(Builder *builder, Strings words, size_t program_w
     }
     if (!unit->object.path)
         return FOREIGN_FAILED;
-    if (!file_install(arena, unit->object.path, command.output, NULL) || !write_depfile(arena, &command))
+    if (!file_install(arena, unit->object.path, command.output, NULL) ||
+        !write_depfile(arena, &command))
         return FOREIGN_NOT_TAKEN;
     add_to_tally(arena, folder, plan->result->compiled > 0 ? "compiled" : "cached");
     VEC_EACH (arch, plan->result->compiled_archs)

@@ -22,7 +22,8 @@ static bool is_source(const char *word)
            str_in_list(str_from(strrchr(word, '.')), ".cpp .cc .cxx .c++ .C .c .cu", ' ');
 }
 
-bool foreign_command_read(Arena *arena, Strings words, size_t program_words, ForeignCommand *command)
+bool foreign_command_read(Arena *arena, Strings words, size_t program_words,
+                          ForeignCommand *command)
 {
     *command = (ForeignCommand){{words.items, program_words}};
     bool lists_headers = false;
@@ -32,8 +33,8 @@ bool foreign_command_read(Arena *arena, Strings words, size_t program_words, For
         const char *path;
         const char **value = str_is(word, "-o")                                  ? &command->output
                              : str_in_list(word, "-MF --dependency-output", ' ') ? &command->depfile
-                             : str_in_list(word, "-MT -MQ", ' ')                 ? &command->depfile_target
-                                                                                 : NULL;
+                             : str_in_list(word, "-MT -MQ", ' ') ? &command->depfile_target
+                                                                 : NULL;
         if (value && i + 1 < words.count) {
             *value = words.items[++i];
         } else if (str_in_list(word, "-MD -MMD --generate-dependencies-with-compile", ' ')) {
@@ -50,8 +51,8 @@ bool foreign_command_read(Arena *arena, Strings words, size_t program_words, For
     }
     Strings options = options_expand(arena, ".", command->flags);
     return sources == 1 && command->output && strings_contain(words, "-c") &&
-           lists_headers == (command->depfile != NULL) && !words_find_prefixed(options, OTHER_OUTPUTS) &&
-           file_kind(command->output) != FILE_OTHER;
+           lists_headers == (command->depfile != NULL) &&
+           !words_find_prefixed(options, OTHER_OUTPUTS) && file_kind(command->output) != FILE_OTHER;
 }
 
 static const char *package_folder(Arena *arena, const char *source)
@@ -78,7 +79,8 @@ static bool needs_working_folder(Arena *arena, Strings flags)
              rest = str_skip(rest, 1)) {
             Str piece = str_take_until(&rest, "=,@ ");
             str_take_prefix(&piece, "-I");
-            if (piece.len > 0 && piece.ptr[0] != '/' && file_kind(str_copy(arena, piece)) != FILE_MISSING)
+            if (piece.len > 0 && piece.ptr[0] != '/' &&
+                file_kind(str_copy(arena, piece)) != FILE_MISSING)
                 return true;
         }
     }
@@ -107,10 +109,14 @@ static bool find_compilers(ExtensionPlan *plan, CompileUnit *unit)
     Builder *builder = plan->builder;
     Arena *arena = builder->arena;
     if (unit->language != LANGUAGE_GPU)
-        return compiler_find(&builder->cache, words_join(arena, unit->program), "c++", &unit->compiler, NULL);
+        return compiler_find(&builder->cache, words_join(arena, unit->program), "c++",
+                             &unit->compiler, NULL);
     /* The keys of device code know only the toolkit that the wrapper named. */
-    if (!gpu_toolchain_find(&builder->cache, plan->python, (Flavor){BACKEND_CUDA}, &plan->gpu, NULL) || !plan->gpu ||
-        !string_equal(path_resolve(arena, plan->gpu->compiler), path_resolve(arena, unit->program.items[0])))
+    if (!gpu_toolchain_find(&builder->cache, plan->python, (Flavor){BACKEND_CUDA}, &plan->gpu,
+                            NULL) ||
+        !plan->gpu ||
+        !string_equal(path_resolve(arena, plan->gpu->compiler),
+                      path_resolve(arena, unit->program.items[0])))
         return false;
     const char *host = nvcc_host_named_in(unit->flags);
     if (!host && (host = env_get_nonempty("NVCC_CCBIN")))
@@ -122,20 +128,29 @@ bool foreign_plan_make(Builder *builder, const ForeignCommand *command, Extensio
 {
     Arena *arena = builder->arena;
     const char *here = path_resolve(arena, ".");
-    const char *source = path_join(arena, path_settle(arena, path_parent(arena, command->source)), path_name(command->source));
+    const char *source = path_join(arena, path_settle(arena, path_parent(arena, command->source)),
+                                   path_name(command->source));
     /* nvcc, in a step of ours, may have been given the wrapped compiler. */
     if (!here || path_below(builder->cache.folder, source))
         return false;
-    const char *root = needs_working_folder(arena, command->flags) ? NULL : package_folder(arena, source);
+    const char *root =
+        needs_working_folder(arena, command->flags) ? NULL : package_folder(arena, source);
     ExtensionPlan *plan = *made = ARENA_NEW(arena, ExtensionPlan);
-    *plan = (ExtensionPlan){builder, {.flags_folder = here}, ARENA_NEW(arena, BuildResult), root ? root : here,
-                            &builder->options.python, .is_foreign = true};
+    *plan = (ExtensionPlan){builder,
+                            {.flags_folder = here},
+                            ARENA_NEW(arena, BuildResult),
+                            root ? root : here,
+                            &builder->options.python,
+                            .is_foreign = true};
     /* It tells one use of a source from another, where the folder of a build may be a fresh one. */
     plan->extension.name = path_name(command->output);
     const char *below = path_below(plan->root, source);
     bool is_nvcc = string_equal(path_name(command->program.items[0]), "nvcc");
-    CompileUnit unit = {plan, below && below[0] != '-' && below[0] != '@' ? below : source, "unit.o",
-                        is_nvcc ? LANGUAGE_GPU : LANGUAGE_CXX, .program = command->program,
+    CompileUnit unit = {plan,
+                        below && below[0] != '-' && below[0] != '@' ? below : source,
+                        "unit.o",
+                        is_nvcc ? LANGUAGE_GPU : LANGUAGE_CXX,
+                        .program = command->program,
                         .must_be_plain = !builder->takes_shortcuts};
     flags_add_written(&unit, command->flags);
     read_include_folders(plan, &unit);

@@ -13,7 +13,8 @@ typedef struct {
 } ForeignCommand;
 
 /* False unless it compiles one C++ or CUDA source to an object, and writes nothing else. */
-bool foreign_command_read(Arena *arena, Strings words, size_t program_words, ForeignCommand *command);
+bool foreign_command_read(Arena *arena, Strings words, size_t program_words,
+                          ForeignCommand *command);
 
 /* Its root is the package's folder, so that a copy of the package elsewhere has the same key. */
 bool foreign_plan_make(Builder *builder, const ForeignCommand *command, ExtensionPlan **plan);

@@ -21,7 +21,8 @@ typedef struct {
 
 static void set(Setup *setup, const char *name, const char *value)
 {
-    VEC_PUSH(setup->arena, &setup->wrapper->settings, string_format(setup->arena, "%s=%s", name, value));
+    VEC_PUSH(setup->arena, &setup->wrapper->settings,
+             string_format(setup->arena, "%s=%s", name, value));
 }
 
 static void append_to(Setup *setup, const char *name, Strings folders)
@@ -39,10 +40,13 @@ static bool write_script(Setup *setup, const char *name, const char *wrapped, co
 {
     Arena *arena = setup->arena;
     Cache *cache = &setup->builder->cache;
-    Str text = str_from(string_format(
-        arena, "#!/bin/sh\n[ -z \"$" FOREIGN_VARIABLE "\" ] || exec %s build --compile %s \"$@\"\nexec %s \"$@\"\n",
-        word_quote(arena, path_settle(arena, own_program_path())), wrapped, alone));
-    const char *folder = string_format(arena, "%s/compilers/%s", cache->folder, digest_of_text(arena, text));
+    Str text = str_from(string_format(arena,
+                                      "#!/bin/sh\n[ -z \"$" FOREIGN_VARIABLE
+                                      "\" ] || exec %s build --compile %s \"$@\"\nexec %s \"$@\"\n",
+                                      word_quote(arena, path_settle(arena, own_program_path())),
+                                      wrapped, alone));
+    const char *folder =
+        string_format(arena, "%s/compilers/%s", cache->folder, digest_of_text(arena, text));
     const char *draft = path_join(arena, cache->work, name);
     *path = path_join(arena, folder, name);
     return folder_create(arena, folder, error) && file_write_scratch(draft, text, error) &&
@@ -58,12 +62,16 @@ static bool wrap_cxx(Setup *setup, Error *error)
         return false;
     const char *command = words_join(arena, compiler->command);
     if (!write_script(setup, path_name(compiler->program),
-                      string_format(arena, "%s --", word_quote(arena, command)), command, &script, error))
+                      string_format(arena, "%s --", word_quote(arena, command)), command, &script,
+                      error))
         return false;
     /* Builders split this variable, or paste it into a shell's command, each in its own way. */
     if (!string_equal(word_quote(arena, script), script))
-        return error_set(error, "other builders cannot run a compiler in %s; set TORCHREADY_CACHE_DIR to a "
-                         "directory with a plain name", setup->builder->cache.root);
+        return error_set(
+            error,
+            "other builders cannot run a compiler in %s; set TORCHREADY_CACHE_DIR to a "
+            "directory with a plain name",
+            setup->builder->cache.root);
     set(setup, "CXX", script);
     return true;
 }
@@ -74,7 +82,8 @@ static bool complete_toolkit(Setup *setup, const ExtensionPlan *plan, Error *err
     Arena *arena = setup->arena;
     Str runtime = str_from(gpu_toolchain_runtime_flag(arena, plan->gpu));
     if (plan->torch)
-        append_to(setup, "CPLUS_INCLUDE_PATH", gpu_toolchain_borrowed_includes(arena, plan->gpu, plan->torch));
+        append_to(setup, "CPLUS_INCLUDE_PATH",
+                  gpu_toolchain_borrowed_includes(arena, plan->gpu, plan->torch));
     if (!str_take_prefix(&runtime, "-l:"))
         return true;
     /* The list is part of each key, so the folder is the same in every run. */
@@ -102,8 +111,10 @@ static bool wrap_nvcc(Setup *setup, const ExtensionPlan *plan, Error *error)
     if (!env_get_nonempty("CUDACXX"))
         set(setup, "CUDACXX", plan->gpu->compiler);
     if (!env_get_nonempty("PYTORCH_NVCC"))
-        set(setup, "PYTORCH_NVCC", words_join(arena, (Strings){(const char *[]){launcher, plan->gpu->compiler}, 2}));
-    VEC_PUSH(arena, &setup->facts, string_format(arena, "nvcc %s", dotted_format(arena, plan->gpu->version)));
+        set(setup, "PYTORCH_NVCC",
+            words_join(arena, (Strings){(const char *[]){launcher, plan->gpu->compiler}, 2}));
+    VEC_PUSH(arena, &setup->facts,
+             string_format(arena, "nvcc %s", dotted_format(arena, plan->gpu->version)));
     return complete_toolkit(setup, plan, error);
 }
 
@@ -112,10 +123,13 @@ static bool set_archs(Setup *setup, ExtensionPlan *plan, Error *error)
     Builder *builder = setup->builder;
     bool is_rocm = plan->gpu->backend == BACKEND_ROCM;
     const char *variable = is_rocm ? "PYTORCH_ROCM_ARCH" : "TORCH_CUDA_ARCH_LIST";
-    bool was_named = builder->options.arch_list || builder->targets_name_gpus || env_get_nonempty(variable);
-    if (!was_named && plan->extension.gpu != GPU_ALWAYS && !target_host_with_gpu(&builder->targets)) {
-        warn_user(builder->options.warnings,
-             "no GPU is visible here, so a package may leave out its GPU code; name one with --target");
+    bool was_named =
+        builder->options.arch_list || builder->targets_name_gpus || env_get_nonempty(variable);
+    if (!was_named && plan->extension.gpu != GPU_ALWAYS &&
+        !target_host_with_gpu(&builder->targets)) {
+        warn_user(
+            builder->options.warnings,
+            "no GPU is visible here, so a package may leave out its GPU code; name one with --target");
         return true;
     }
     if (!plan_choose_archs(plan, error))
@@ -125,7 +139,8 @@ static bool set_archs(Setup *setup, ExtensionPlan *plan, Error *error)
     /* Many packages build for a GPU only if they see one, or this. */
     if (!env_get("FORCE_CUDA"))
         set(setup, "FORCE_CUDA", "1");
-    VEC_PUSH(setup->arena, &setup->facts, string_format(setup->arena, "GPU architectures %s", list));
+    VEC_PUSH(setup->arena, &setup->facts,
+             string_format(setup->arena, "GPU architectures %s", list));
     return true;
 }
 
@@ -139,8 +154,10 @@ static bool prepare_gpu(Setup *setup, ExtensionPlan *plan, Error *error)
                        (plan->extension.gpu == GPU_AUTO && env_is_on("FORCE_CUDA"));
     if (!plan->gpu && is_required)
         return error_set(error, "GPU code cannot be built: %s", obstacle);
-    if (!plan->gpu && plan->extension.gpu == GPU_AUTO && plan->torch && plan->torch->flavor.backend != BACKEND_CPU)
-        warn_user(builder->options.warnings, "%s, so a package will fail or leave out its GPU code", obstacle);
+    if (!plan->gpu && plan->extension.gpu == GPU_AUTO && plan->torch &&
+        plan->torch->flavor.backend != BACKEND_CPU)
+        warn_user(builder->options.warnings, "%s, so a package will fail or leave out its GPU code",
+                  obstacle);
     if (!plan->gpu)
         return true;
     if (!plan_choose_host(plan, error) || !set_archs(setup, plan, error))
@@ -156,7 +173,8 @@ bool wrapper_prepare(Builder *builder, GpuUse gpu, Wrapper *wrapper, Error *erro
     Arena *arena = builder->arena;
     Setup setup = {arena, builder, wrapper};
     *wrapper = (Wrapper){0};
-    ExtensionPlan plan = {builder, {.gpu = gpu, .convention = CONVENTION_SETUP}, ARENA_NEW(arena, BuildResult)};
+    ExtensionPlan plan = {
+        builder, {.gpu = gpu, .convention = CONVENTION_SETUP}, ARENA_NEW(arena, BuildResult)};
     if (!builder_python(builder, false, &plan.python, error) ||
         (plan.python->torch_folder && !builder_torch(builder, &plan.torch, error)) ||
         !cache_begin_work(&builder->cache, error))
@@ -169,7 +187,9 @@ bool wrapper_prepare(Builder *builder, GpuUse gpu, Wrapper *wrapper, Error *erro
     if (!wrap_cxx(&setup, error))
         return false;
     if (!prepare_gpu(&setup, &plan, error))
-        return gpu == GPU_AUTO ? error_wrap(error, "before compiling (--gpu never skips this check)") : false;
+        return gpu == GPU_AUTO
+                   ? error_wrap(error, "before compiling (--gpu never skips this check)")
+                   : false;
     /* An isolated build has a torch of its own, whose headers take as much. */
     ExtensionPlan heaviest = {.torch = &(TorchInstall){0}};
     CompileUnit unit = {&heaviest, .language = plan.gpu ? LANGUAGE_GPU : LANGUAGE_CXX};
@@ -181,8 +201,10 @@ bool wrapper_prepare(Builder *builder, GpuUse gpu, Wrapper *wrapper, Error *erro
     wrapper->folder = builder->cache.work;
     set(&setup, FOREIGN_VARIABLE, wrapper->folder);
     set(&setup, "TORCHREADY_CACHE_DIR", builder->cache.root);
-    VEC_PUSH(arena, &setup.facts, string_format(arena, "%zu %s", width, width == 1 ? "job" : "jobs"));
-    wrapper->summary = string_format(arena, "Building with %s", strings_prose(arena, setup.facts, "and"));
+    VEC_PUSH(arena, &setup.facts,
+             string_format(arena, "%zu %s", width, width == 1 ? "job" : "jobs"));
+    wrapper->summary =
+        string_format(arena, "Building with %s", strings_prose(arena, setup.facts, "and"));
     return true;
 }
 
@@ -199,7 +221,8 @@ const char *wrapper_finish(Builder *builder, const Wrapper *wrapper)
     text_printf(&text, "Compiled %zu %s, and took %zu from the cache", tally.compiled,
                 tally.compiled == 1 ? "source" : "sources", tally.cached);
     if (tally.archs.count > 0)
-        text_printf(&text, "; device code was compiled for %s", strings_prose(arena, tally.archs, "and"));
+        text_printf(&text, "; device code was compiled for %s",
+                    strings_prose(arena, tally.archs, "and"));
     if (tally.retried > 0)
         text_printf(&text, "; %zu ran out of memory, and ran again alone", tally.retried);
     return text_string(&text);
