@@ -65,38 +65,46 @@ static Strings newer_files(const Builder *builder, const char *folder, const cha
                       file_status(*path).changed_ns >= builder->cache.started_ns);
 }
 
-static Strings new_wheels(const Builder *builder, Strings command)
+/* In `start`, and in the folders that the command names. */
+static Strings made_by(const Builder *builder, Strings command, const char *start,
+                       const char *pattern)
 {
+    Arena *arena = builder->arena;
     Strings folders = {0};
-    Strings wheels = {0};
-    STRINGS_ADD(builder->arena, &folders, ".", "dist");
+    Strings files = {0};
+    strings_add_words(arena, &folders, start);
     VEC_EACH (word, command) {
         const char *value = strchr(*word, '=');
-        strings_add_new(builder->arena, &folders, value ? value + 1 : *word);
+        strings_add_new(arena, &folders, value ? value + 1 : *word);
     }
     VEC_EACH (folder, folders) {
-        const char *real =
-            file_kind(*folder) == FILE_FOLDER ? path_resolve(builder->arena, *folder) : NULL;
+        const char *real = file_kind(*folder) == FILE_FOLDER ? path_resolve(arena, *folder) : NULL;
         if (real)
-            strings_add_all_new(builder->arena, &wheels, newer_files(builder, real, "*.whl"));
+            strings_add_all_new(arena, &files, newer_files(builder, real, pattern));
     }
-    return wheels;
+    return files;
 }
 
-/* The wheels that the command wrote; or else its environment, if it installed anything there. */
+/* The wheels that the command wrote; else its environment, if it installed anything there; else the
+ * modules that it left elsewhere. */
 static ExitStatus check_results(Invocation *invocation, const Builder *builder)
 {
     Arena *arena = invocation->arena;
+    Strings command = invocation->operands;
     const PythonSetup *python = &builder->options.python;
-    CheckRequest request = {new_wheels(builder, invocation->operands), .python = python->executable,
-                            .targets = builder->options.targets, .warnings = &invocation->warnings};
-    if (request.paths.count == 0) {
-        if (!python->site_folder ||
-            newer_files(builder, python->site_folder, "*.dist-info/RECORD").count == 0)
-            return EXIT_CLEAN;
+    CheckRequest request = {made_by(builder, command, ". dist", "*.whl"),
+                            .python = python->executable, .targets = builder->options.targets,
+                            .warnings = &invocation->warnings};
+    if (request.paths.count == 0 && python->site_folder &&
+        newer_files(builder, python->site_folder, "*.dist-info/RECORD").count > 0) {
         VEC_PUSH(arena, &request.paths, python->executable);
         request.python = NULL;
     }
+    if (request.paths.count == 0)
+        request.paths = made_by(builder, command,
+                                strings_contain(command, "setup.py") ? "." : "build", "**/*.so");
+    if (request.paths.count == 0)
+        return EXIT_CLEAN;
     CheckResults results;
     if (!check_run(arena, &request, &results, &invocation->error))
         return EXIT_TROUBLE;

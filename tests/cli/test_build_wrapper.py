@@ -134,6 +134,15 @@ def test_what_would_stop_nvcc_is_said_before_the_command_runs(package, tmp_path)
     assert "nvcc 11.0 accepts gcc up to 9" in refusal(CUDA_HOME=old)
 
 
+def test_what_was_built_is_checked(package):
+    source = 'extern "C" int absent(); extern "C" int PyInit_m() { return absent(); }'
+    write_files(package.folder, {"m.cpp": source})
+    run = package.run(script="mkdir build; $CXX -shared -fPIC m.cpp -o build/m.so")
+    assert run.status == 1
+    assert "undefined-symbol" in run.stdout
+    assert package.run(script=":").stdout == ""
+
+
 def test_dashes_may_still_stand_before_the_name_of_an_extension(tmp_path):
     project = Project(tmp_path / "project", tmp_path / "cache")
     assert project.run("--", "m").stdout.startswith("built   m")

@@ -119,6 +119,26 @@ def test_a_removed_wheel_is_the_root_cause(venv, absent, target):
     assert finding["help"].endswith("`pip install nvidia-cudnn-cu12==9.10.2.21`")
 
 
+PRELOADING = """cuda_libs = ["libcudnn.so.*[0-9]"]
+def FUNCTION():
+    try:
+        ctypes.CDLL(path)
+    except OSError:
+        _preload_cuda_deps()
+"""
+
+
+@pytest.mark.parametrize(("function", "faults"), [("_load_global_deps", 1), ("_renamed", 0)])
+def test_a_torch_that_is_laid_out_otherwise_is_taken_to_preload_all(venv, function, faults):
+    cudnn = venv.library("nvidia/cudnn/lib/libcudnn.so.99")
+    venv.record("nvidia-cudnn-cu12", "9.10.2.21")
+    venv.library("torch/lib/libtorch_global_deps.so")
+    venv.torch(needs=[cudnn])
+    venv.write("torch/__init__.py", PRELOADING.replace("FUNCTION", function) + "from . import _C")
+    (result,) = venv.check("h100")
+    assert alarms(result).count(("missing-library", "error")) == faults
+
+
 def test_a_deleted_file_names_the_package_to_install_again(venv):
     helper = venv.library("codec/libs/libhelper.so")
     venv.extension("codec", "", helper, rpath("$ORIGIN/libs"))

@@ -119,7 +119,10 @@ def line_of_failed_check(result):
 def test_sliced_edits_give_the_fat_binary_that_nvcc_does(tmp_path, name):
     original = (ROOT / "tests/fixtures/extensions" / f"{name}.cu").read_text()
     chance = random.Random(name)
-    texts = [edited(original, chance, number) for number in range(EDITS[name])]
+    texts = []
+    while len(texts) < EDITS[name]:
+        text = edited(original, chance, len(texts))
+        texts += [] if text in texts else [text]
     source = Source(tmp_path, name)
     command = source.plain_command()
     with open(source.build(original)["path"], "rb") as module:
