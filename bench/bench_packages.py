@@ -1,5 +1,5 @@
-"""Other people's source packages, each built by torchready and by its own builder. The two must have
-the same symbols, device code and results. About 30 minutes."""
+"""Other people's source packages, each built by torchready and by its own builder. The two must
+have the same symbols, device code and results. About 30 minutes."""
 
 import json
 import os

@@ -119,24 +119,15 @@ def test_a_removed_wheel_is_the_root_cause(venv, absent, target):
     assert finding["help"].endswith("`pip install nvidia-cudnn-cu12==9.10.2.21`")
 
 
-PRELOADING = """cuda_libs = ["libcudnn.so.*[0-9]"]
-def FUNCTION():
-    try:
-        ctypes.CDLL(path)
-    except OSError:
-        _preload_cuda_deps()
-"""
-
-
-@pytest.mark.parametrize(("function", "faults"), [("_load_global_deps", 1), ("_renamed", 0)])
-def test_a_torch_that_is_laid_out_otherwise_is_taken_to_preload_all(venv, function, faults):
-    cudnn = venv.library("nvidia/cudnn/lib/libcudnn.so.99")
+def test_what_torch_preloads_is_found_however_its_source_is_laid_out(venv):
+    cudnn = venv.library("nvidia/cudnn/lib/libcudnn.so.99", "int older(void) { return 1; }")
     venv.record("nvidia-cudnn-cu12", "9.10.2.21")
-    venv.library("torch/lib/libtorch_global_deps.so")
-    venv.torch(needs=[cudnn])
-    venv.write("torch/__init__.py", PRELOADING.replace("FUNCTION", function) + "from . import _C")
-    (result,) = venv.check("h100")
-    assert alarms(result).count(("missing-library", "error")) == faults
+    uses = "int newer(void); int use(void) { return newer(); }"
+    venv.library("torch/lib/libtorch_global_deps.so", uses, "-Wl,--no-as-needed", cudnn)
+    venv.torch()
+    venv.write("torch/__init__.py", 'preload(["libcudnn.so.*[0-9]"])\nfrom . import _C')
+    # Only a library that was found can lack a symbol.
+    assert "newer" in str(only(venv.check("h100"), "undefined-symbol"))
 
 
 def test_a_deleted_file_names_the_package_to_install_again(venv):

@@ -138,27 +138,31 @@ static void read_using(const Tokens *tokens, uint32_t at, Declaration *found)
         found->kind = token_id(tokens, at) == '=' ? DECLARATION_ALIAS : DECLARATION_OTHER;
 }
 
+/* Reads what a keyword or a sign at `at` decides alone, and says whether it did. */
+static bool read_decisive(const Tokens *tokens, uint32_t at, size_t parts, Declaration *found)
+{
+    uint32_t id = token_id(tokens, at);
+    if (id == WORD_STATIC_ASSERT || id == WORD_TYPEDEF) {
+        found->kind = id == WORD_TYPEDEF ? DECLARATION_ALIAS : DECLARATION_ASSERTION;
+        found->name = found->qualifier = 0;
+    } else if (id == WORD_USING) {
+        read_using(tokens, at + 1, found);
+    } else if (token_is_in(tokens, at, "=;,[{:")) {
+        found->kind = found->name && parts > 1 ? DECLARATION_OTHER : DECLARATION_UNKNOWN;
+        found->name = found->is_template || found->qualifier ? found->name : 0;
+    } else {
+        return (id == WORD_CLASS || id == WORD_ENUM) && read_type(tokens, at, found);
+    }
+    return true;
+}
+
 /* Sets the kind, unless it is unknown. */
 static void read_head(const Tokens *tokens, uint32_t at, Declaration *found)
 {
-    for (size_t parts = 0; (at = skip_attributes(tokens, at)) != 0; parts++) {
+    for (size_t parts = 0;
+         (at = skip_attributes(tokens, at)) != 0 && !read_decisive(tokens, at, parts, found);
+         parts++) {
         uint32_t id = token_id(tokens, at);
-        if (id == WORD_STATIC_ASSERT || id == WORD_TYPEDEF) {
-            found->kind = id == WORD_TYPEDEF ? DECLARATION_ALIAS : DECLARATION_ASSERTION;
-            found->name = found->qualifier = 0;
-            return;
-        }
-        if (id == WORD_USING) {
-            read_using(tokens, at + 1, found);
-            return;
-        }
-        if ((id == WORD_CLASS || id == WORD_ENUM) && read_type(tokens, at, found))
-            return;
-        if (token_is_in(tokens, at, "=;,[{:")) {
-            found->kind = found->name && parts > 1 ? DECLARATION_OTHER : DECLARATION_UNKNOWN;
-            found->name = found->is_template || found->qualifier ? found->name : 0;
-            return;
-        }
         if (id >= TOKEN_FIRST_NAME || id == TOKEN_SCOPE || id == '~' || id == WORD_OPERATOR) {
             at = read_name(tokens, at, found);
             if (at && found->name &&

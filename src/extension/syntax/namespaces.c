@@ -57,7 +57,7 @@ static uint16_t enter(Arena *arena, Namespaces *namespaces, uint16_t outer, cons
 static NamespaceSet inside(const Namespaces *namespaces, const NamespaceSet *searched, uint32_t id)
 {
     NamespaceSet found = {0};
-    for (uint16_t i = 0; i < namespaces->all.count; i++) {
+    for (uint16_t i = 0; i < (uint16_t)namespaces->all.count; i++) {
         if (!namespace_set_has(searched, i))
             continue;
         VEC_EACH (child, namespaces->all.items[i].children) {
@@ -129,7 +129,7 @@ static void read_directives(Arena *arena, Namespaces *namespaces)
         if (!token_is_name(tokens, at + 1) || token_id(tokens, at + 2) != '=')
             continue;
         NamespaceSet named = named_at(namespaces, at + 3);
-        for (uint16_t i = 0; i < namespaces->all.count; i++) {
+        for (uint16_t i = 0; i < (uint16_t)namespaces->all.count; i++) {
             if (namespace_set_has(&named, i))
                 add_child(arena, namespaces, here, (Child){token_id(tokens, at + 1), i});
         }

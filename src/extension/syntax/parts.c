@@ -86,7 +86,7 @@ static uint16_t found_in(const Finder *finder, const NamespaceSet *places, uint3
         return IN_NO_NAMESPACE;
     NamespaceSet searched = namespaces_searched(finder->namespaces, at, NULL);
     uint16_t found = IN_NO_NAMESPACE;
-    for (uint16_t i = 0; i < finder->namespaces->all.count; i++) {
+    for (uint16_t i = 0; i < (uint16_t)finder->namespaces->all.count; i++) {
         if (namespace_set_has(places, i) && namespace_set_has(&searched, i))
             found = found == IN_NO_NAMESPACE ? i : IN_ANY_NAMESPACE;
     }
@@ -197,6 +197,26 @@ static void set_function_conditions(Finder *finder, Part *part)
         wait_for_types(finder, part, function->parameters, EACH_EXACT_TYPE);
 }
 
+/* Of a type, an alias or a variable. */
+static void set_named_conditions(Finder *finder, Part *part)
+{
+    const Tokens *tokens = finder->tokens;
+    const Declaration *declaration = part->declaration;
+    wait_for_name(finder, part, IS_NAMED, declaration->name);
+    if (declaration->kind == DECLARATION_CLASS)
+        finder->parts.waiters[token_id(tokens, declaration->name)]->is_introduction =
+            add_place(finder, &name_at(finder, declaration->name)->declared, declaration->name) &&
+            !declaration->qualifier;
+    if (declaration->arguments && declaration->is_template)
+        wait_for_types(finder, part, declaration->arguments, EACH_TYPE);
+    /* The names in a plain enum belong to the namespace. */
+    if (declaration->body)
+        wait_for_declarators(finder, part,
+                             declaration_has(tokens, declaration, WORD_CLASS)
+                                 ? token_after(tokens, declaration->body)
+                                 : declaration->body);
+}
+
 static void set_conditions(Finder *finder, Part *part)
 {
     const Tokens *tokens = finder->tokens;
@@ -223,20 +243,7 @@ static void set_conditions(Finder *finder, Part *part)
         wait_for(finder, part, IS_NAMED, declaration->name,
                  finder->namespaces->of_token[declaration->name]);
     } else {
-        wait_for_name(finder, part, IS_NAMED, declaration->name);
-        if (declaration->kind == DECLARATION_CLASS)
-            finder->parts.waiters[token_id(tokens, declaration->name)]->is_introduction =
-                add_place(finder, &name_at(finder, declaration->name)->declared,
-                          declaration->name) &&
-                !declaration->qualifier;
-        if (declaration->arguments && declaration->is_template)
-            wait_for_types(finder, part, declaration->arguments, EACH_TYPE);
-        /* The names in a plain enum belong to the namespace. */
-        if (declaration->body)
-            wait_for_declarators(finder, part,
-                                 declaration_has(tokens, declaration, WORD_CLASS)
-                                     ? token_after(tokens, declaration->body)
-                                     : declaration->body);
+        set_named_conditions(finder, part);
     }
 }
 

@@ -8,10 +8,10 @@
 
 typedef enum { FOREIGN_DONE, FOREIGN_FAILED, FOREIGN_NOT_TAKEN } ForeignOutcome;
 
-/* `command` is the whole of it, and its first `program_words` name the compiler. With
+/* `words` are the whole of it, and the first `program_words` name the compiler. With
  * FOREIGN_FAILED, `failure` has the compiler's messages. With FOREIGN_NOT_TAKEN, which is for all
  * but the compiling of one source, the caller must run it as it is. */
-ForeignOutcome foreign_compile(Builder *builder, Strings command, size_t program_words,
+ForeignOutcome foreign_compile(Builder *builder, Strings words, size_t program_words,
                                Text *failure);
 
 typedef struct {
