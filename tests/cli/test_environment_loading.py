@@ -127,7 +127,7 @@ def test_what_torch_preloads_is_found_however_its_source_is_laid_out(venv):
     venv.torch()
     venv.write("torch/__init__.py", 'preload(["libcudnn.so.*[0-9]"])\nfrom . import _C')
     # Only a library that was found can lack a symbol.
-    assert "newer" in str(only(venv.check("h100"), "undefined-symbol"))
+    assert "newer" in str(only(venv.check("host"), "undefined-symbol"))
 
 
 def test_a_deleted_file_names_the_package_to_install_again(venv):
