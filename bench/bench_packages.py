@@ -21,6 +21,8 @@ from support.source_packages import source_package, unpacked
 
 # nvcc makes this from the source's path, and torchready from its name. Its length comes before it.
 MODULE_ID = re.compile(r"\d*(_GLOBAL__N_|_INTERNAL_)\w+")
+# The source's path, and with -lineinfo the names above as numbers.
+UNSTABLE = re.compile(r"\.file\s.*|identifier =.*|\.section\s+\.debug_str\s*\{[^}]*\}")
 
 
 class Bench:
@@ -60,15 +62,15 @@ class Bench:
         symbols = {MODULE_ID.sub("", line[17:]) for line in table if line[17] in "TDBR"}
         if b".nv_fatbin" not in module.read_bytes():
             return symbols, []
-        text = MODULE_ID.sub("", self.run(cuda_tool("cuobjdump"), "-lelf", module)[1])
-        text += MODULE_ID.sub("", self.run(cuda_tool("cuobjdump"), "-ptx", module)[1])
-        lines = (re.sub(r"^ELF file.*\.sm_", "", line.strip()) for line in text.splitlines())
-        return symbols, [line for line in lines if not line.startswith((".file", "identifier"))]
+        text = self.run(cuda_tool("cuobjdump"), "-ptx", module)[1]
+        lines = (line.strip() for line in UNSTABLE.sub("", MODULE_ID.sub("", text)).splitlines())
+        # Each cubin's header and each PTX, in any order, as the driver takes them.
+        return symbols, sorted("".join(lines).split("Fatbin "))
 
     def compare(self, ours: Path, theirs: Path) -> None:
         (our_symbols, our_code), (symbols, code) = self.contents(ours), self.contents(theirs)
         assert our_symbols == symbols, (ours, our_symbols ^ symbols)
-        assert our_code == code, (ours, sorted(set(our_code) ^ set(code))[:20])
+        assert our_code == code, (ours, theirs)
 
 
 def report_beside(case: str, ours: float, own: float) -> None:
@@ -107,14 +109,9 @@ print(json.dumps([seconds, module.__file__, values.tolist()]))
 def deepspeed(bench: Bench) -> None:
     source = unpacked("deepspeed", "0.20.3", bench.folder)
     for names in ("fused_adam", "FusedAdamBuilder"), ("cpu.cpu_adam", "CPUAdamBuilder"):
-        own, ours = (
-            json.loads(
-                bench.run(bench.python, "-c", DEEPSPEED, side, *names, cwd=source)[1].splitlines()[
-                    -1
-                ]
-            )
-            for side in ("own", "ours")
-        )
+        commands = ([bench.python, "-c", DEEPSPEED, side, *names] for side in ("own", "ours"))
+        outputs = (bench.run(*command, cwd=source)[1] for command in commands)
+        own, ours = (json.loads(output.splitlines()[-1]) for output in outputs)
         bench.compare(Path(ours[1]), Path(own[1]))
         assert ours[2] == own[2]
         report_beside(f"DeepSpeed's {names[0].removeprefix('cpu.')}, as an Op", ours[0], own[0])
@@ -169,12 +166,10 @@ def pufferlib(bench: Bench) -> None:
     assert len(modules) == len(tables)
     for module in modules:
         bench.compare(ours / module.relative_to(own), module)
-    assert (
-        len({bench.run(bench.python, "-c", PUFFER_RESULTS, cwd=at)[1] for at in (own, ours)}) == 1
-    )
-    report_beside(
-        f"PufferLib's torch extension and {len(names)} C environments", our_time, own_time
-    )
+    results = {bench.run(bench.python, "-c", PUFFER_RESULTS, cwd=at)[1] for at in (own, ours)}
+    assert len(results) == 1
+    case = f"PufferLib's torch extension and {len(names)} C environments"
+    report_beside(case, our_time, own_time)
 
 
 SCATTER_RESULTS = """import torch, torch_scatter as scatter
