@@ -6,7 +6,7 @@ import pytest
 
 from support.cli import torchready
 from support.device_tools import cuda_tool
-from support.engine import write_files
+from support.engine import wait_for_background, write_files
 from support.environments import conda_torch, current_torch, old_torch_with_numpy2
 
 OP = """#include <torch/extension.h>
@@ -47,14 +47,15 @@ def test_precompiled_headers_serve_another_extension(tmp_path, compiler):
         # With this, gcc would not go on without a header that it cannot use.
         table = 'cxx-flags = ["-O0", "-Werror=invalid-pch"]'
         run, value = build(
-            current_torch(), tmp_path / name, name, "op.cpp", table=table, CXX=compiler
+            current_torch(), tmp_path / name, name, "op.cpp", table=table, CXX=compiler, CI=""
         )
         assert value == factor
         return run.stderr
 
     assert "precompil" not in edit("first", 2)
-    assert "precompiling" in edit("first", 3)
-    assert "op.cpp (with precompiled headers)\n" in edit("second", 4)
+    wait_for_background(tmp_path / "cache")
+    for name, factor in ("first", 3), ("second", 4):
+        assert "op.cpp (with precompiled headers)\n" in edit(name, factor)
     assert edit("first", 2) == ""
 
 
