@@ -25,7 +25,7 @@ ExitStatus build_run_compiler(Invocation *invocation, BuildOptions options)
     Arena *arena = invocation->arena;
     const char *compiler = option_value(invocation, "compile");
     Strings command = {0};
-    /* CMake and torch give a launcher the path of nvcc as its first argument. */
+    /* The path of nvcc is the first argument, as CMake gives it to a launcher. */
     if (!string_equal(compiler, "nvcc"))
         words_split(arena, str_from(compiler), &command);
     size_t program_words = LARGER(command.count, 1);

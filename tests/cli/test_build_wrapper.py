@@ -108,10 +108,10 @@ def test_a_compiler_that_is_killed_runs_again_alone(package, tmp_path):
 
 def test_the_command_gets_the_architectures_and_the_jobs(package, tmp_path):
     standin_torch(package.site, cuda="12.8")
-    script = "echo $TORCH_CUDA_ARCH_LIST $FORCE_CUDA $MAX_JOBS $CUDA_HOME"
+    script = "echo $TORCH_CUDA_ARCH_LIST $FORCE_CUDA $MAX_JOBS; realpath $CUDA_HOME/include"
     home = standin_toolkit(tmp_path / "cuda", "12.8")
     run = package.run("--target=a100", "--target=h100", "-j3", script=script, CUDA_HOME=home)
-    assert run.stdout == f"8.0;9.0 1 3 {home}\n"
+    assert run.stdout == f"8.0;9.0 1 3\n{home}/include\n"
     assert "Building with GPU architectures 8.0;9.0, nvcc 12.8 and 3 jobs" in run.stderr
     assert "name one with --target" in package.run(script=":", CUDA_HOME=home).stderr
 

@@ -7,7 +7,8 @@ import pytest
 
 from support.cli import torchready
 from support.cuda_project import cuda_project, ptx
-from support.engine import value_of, wait_for_background
+from support.engine import module_source, value_of, wait_for_background
+from support.environments import current_torch
 
 KERNEL = "__global__ void scale(float *x) {\n    x[0] = 2;\n}\n"
 LAUNCH = "void launch(float *x) { scale<<<1, 1>>>(x); }\n"
@@ -147,10 +148,11 @@ def test_an_error_in_a_slice_is_tried_again_in_full(earned):
     assert earned.run().status == 1
 
 
-def test_a_wrapped_build_compiles_only_the_new_arch(project):
+@pytest.mark.parametrize("nvcc", ["$CUDA_HOME/bin/nvcc", "$CMAKE_CUDA_COMPILER_LAUNCHER $CUDACXX"])
+def test_a_wrapped_build_compiles_only_the_new_arch(project, nvcc):
     def said(archs):
         flags = " ".join(f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in archs)
-        script = f"$PYTORCH_NVCC -I$PWD/include {flags} -c $PWD/k.cu -o k.o"
+        script = f"{nvcc} -I$PWD/include -I$CUDA_HOME/include {flags} -c $PWD/k.cu -o k.o"
         command = ["build", "--python", sys.executable, "--", "sh", "-c", script]
         run = torchready(*command, cwd=project.folder, env=project.env)
         assert run.status == 0, run.stderr
@@ -160,3 +162,24 @@ def test_a_wrapped_build_compiles_only_the_new_arch(project):
     assert said([80, 90]).endswith("device code was compiled for 9.0\n")
     (file,) = torchready("inspect", "--output-format=json", project.folder / "k.o").json["files"]
     assert sorted(file["device_code"]) == ["sm_80", "sm_90"]
+
+
+SETUP = """from setuptools import setup
+from torch.utils.cpp_extension import BuildExtension, CUDAExtension
+setup(name="k", ext_modules=[CUDAExtension("k", ["m.cpp", "k.cu"], include_dirs=[{include!r}])],
+      cmdclass=dict(build_ext=BuildExtension.with_options(use_ninja={ninja})))
+"""
+
+
+@pytest.mark.parametrize("ninja", [True, False])
+def test_torchs_own_builder_takes_a_second_copy_from_the_cache(tmp_path, ninja):
+    for copy, said in ("first", "Compiled 2 sources"), ("second", "took 2 from the cache"):
+        project = cuda_project(tmp_path / copy, tmp_path / "cache")
+        setup = SETUP.format(include=str(project.folder / "include"), ninja=ninja)
+        source = module_source("from_cuda()", "k", 'extern "C" int from_cuda();')
+        project.write({"setup.py": setup, "m.cpp": source})
+        (project.folder / "pyproject.toml").unlink()
+        command = [current_torch() / "bin/python", "setup.py", "build_ext"]
+        run = torchready("build", "--", *command, cwd=project.folder, env=project.env, timeout=300)
+        assert run.status == 0, run.stdout + run.stderr
+        assert said in run.stderr

@@ -34,23 +34,44 @@ static void append_to(Setup *setup, const char *name, Strings folders)
                           strings_join(setup->arena, folders, ":")));
 }
 
+typedef struct {
+    const char *name; /* Its path in a folder of its own. */
+    const char *setting, *compiler, *arguments;
+    const char *alone; /* What it runs outside a wrapped build. */
+} Script;
+
 /* CMake remembers the path of its compiler, so the script stays, and works alone too. */
-static bool write_script(Setup *setup, const char *name, const char *wrapped, const char *alone,
-                         const char **path, Error *error)
+static bool write_script(Setup *setup, Script script, const char **path, Error *error)
 {
     Arena *arena = setup->arena;
     Cache *cache = &setup->builder->cache;
-    Str text = str_from(string_format(arena,
-                                      "#!/bin/sh\n[ -z \"$" FOREIGN_VARIABLE
-                                      "\" ] || exec %s build --compile %s \"$@\"\nexec %s \"$@\"\n",
-                                      word_quote(arena, path_settle(arena, own_program_path())),
-                                      wrapped, alone));
-    const char *folder =
-        string_format(arena, "%s/compilers/%s", cache->folder, digest_of_text(arena, text));
-    const char *draft = path_join(arena, cache->work, name);
-    *path = path_join(arena, folder, name);
-    return folder_create(arena, folder, error) && file_write_scratch(draft, text, error) &&
-           file_install(arena, draft, *path, error);
+    Str text = str_from(
+        string_format(arena,
+                      "#!/bin/sh\n[ -z \"$" FOREIGN_VARIABLE
+                      "\" ] || { %s exec %s build --compile %s -- %s \"$@\"; }\nexec %s \"$@\"\n",
+                      script.setting, word_quote(arena, path_settle(arena, own_program_path())),
+                      word_quote(arena, script.compiler), script.arguments, script.alone));
+    const char *draft = path_join(arena, cache->work, path_name(script.name));
+    *path = string_format(arena, "%s/compilers/%s/%s", cache->folder, digest_of_text(arena, text),
+                          script.name);
+    return folder_create(arena, path_parent(arena, *path), error) &&
+           file_write_scratch(draft, text, error) && file_install(arena, draft, *path, error);
+}
+
+/* What is there already stays, since another build may be using it. */
+static bool link_entries(Arena *arena, const char *from, const char *to, Error *error)
+{
+    Strings names = {0};
+    if (!folder_list(arena, from, &names, error))
+        return false;
+    VEC_EACH (name, names) {
+        const char *link = path_join(arena, to, *name);
+        if (link_status(link).kind == FILE_MISSING &&
+            !link_create(path_join(arena, from, *name), link, error) &&
+            link_status(link).kind == FILE_MISSING)
+            return false;
+    }
+    return true;
 }
 
 static bool wrap_cxx(Setup *setup, Error *error)
@@ -61,9 +82,8 @@ static bool wrap_cxx(Setup *setup, Error *error)
     if (!builder_compiler(setup->builder, true, &compiler, error))
         return false;
     const char *command = words_join(arena, compiler->command);
-    if (!write_script(setup, path_name(compiler->program),
-                      string_format(arena, "%s --", word_quote(arena, command)), command, &script,
-                      error))
+    if (!write_script(setup, (Script){path_name(compiler->program), "", command, "", command},
+                      &script, error))
         return false;
     /* Builders split this variable, or paste it into a shell's command, each in its own way. */
     if (!string_equal(word_quote(arena, script), script))
@@ -99,20 +119,27 @@ static bool complete_toolkit(Setup *setup, const ExtensionPlan *plan, Error *err
     return true;
 }
 
+/* Without ninja, torch runs $CUDA_HOME/bin/nvcc whatever else is set. So that becomes a script,
+ * among links to the rest of the toolkit. */
 static bool wrap_nvcc(Setup *setup, const ExtensionPlan *plan, Error *error)
 {
     Arena *arena = setup->arena;
-    const char *launcher;
-    if (!write_script(setup, "launch-nvcc", "nvcc --", "", &launcher, error))
+    const char *home = path_settle(arena, plan->gpu->home);
+    const char *setting = string_format(arena, "export CUDA_HOME=%s;", word_quote(arena, home));
+    const char *nvcc = word_quote(arena, path_join(arena, home, "bin/nvcc"));
+    const char *launcher, *script;
+    if (!write_script(setup, (Script){"launch-nvcc", setting, "nvcc", "", ""}, &launcher, error) ||
+        !write_script(setup, (Script){"bin/nvcc", setting, "nvcc", nvcc, nvcc}, &script, error))
         return false;
-    set(setup, "CUDA_HOME", plan->gpu->home);
+    const char *programs = path_parent(arena, script);
+    if (!link_entries(arena, path_join(arena, home, "bin"), programs, error) ||
+        !link_entries(arena, home, path_parent(arena, programs), error))
+        return false;
+    set(setup, "CUDA_HOME", path_parent(arena, programs));
     set(setup, "NVCC_CCBIN", plan->gpu_host->program);
     set(setup, "CMAKE_CUDA_COMPILER_LAUNCHER", launcher);
     if (!env_get_nonempty("CUDACXX"))
         set(setup, "CUDACXX", plan->gpu->compiler);
-    if (!env_get_nonempty("PYTORCH_NVCC"))
-        set(setup, "PYTORCH_NVCC",
-            words_join(arena, (Strings){(const char *[]){launcher, plan->gpu->compiler}, 2}));
     VEC_PUSH(arena, &setup->facts,
              string_format(arena, "nvcc %s", dotted_format(arena, plan->gpu->version)));
     return complete_toolkit(setup, plan, error);
