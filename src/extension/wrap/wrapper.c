@@ -36,7 +36,9 @@ static void append_to(Setup *setup, const char *name, Strings folders)
 
 typedef struct {
     const char *name; /* Its path in a folder of its own. */
-    const char *setting, *compiler, *arguments;
+    const char *setting;
+    const char *compiler;
+    const char *arguments;
     const char *alone; /* What it runs outside a wrapped build. */
 } Script;
 
@@ -127,7 +129,8 @@ static bool wrap_nvcc(Setup *setup, const ExtensionPlan *plan, Error *error)
     const char *home = path_settle(arena, plan->gpu->home);
     const char *setting = string_format(arena, "export CUDA_HOME=%s;", word_quote(arena, home));
     const char *nvcc = word_quote(arena, path_join(arena, home, "bin/nvcc"));
-    const char *launcher, *script;
+    const char *launcher;
+    const char *script;
     if (!write_script(setup, (Script){"launch-nvcc", setting, "nvcc", "", ""}, &launcher, error) ||
         !write_script(setup, (Script){"bin/nvcc", setting, "nvcc", nvcc, nvcc}, &script, error))
         return false;
