@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.binaries import library, runpath, soname
+from support.binaries import library, rpath, runpath, soname
 from support.tiny_environment import TinyEnvironment, alarms, calls, defines, only
 from support.unlocked import checked
 
@@ -138,7 +138,9 @@ def test_a_libstdcxx_that_is_older_than_the_compilers(venv, tmp_path):
     assert alarms(venv.check(HERE)) == []
     script = "GLIBCXX_3.4.19 { global: *; };"
     old = library(tmp_path / "old/libstdc++.so.6", "", soname("libstdc++.so.6"), versions=script)
-    result = venv.check(HERE, env={"LD_LIBRARY_PATH": str(old.parent)})
+    # On LD_LIBRARY_PATH it would also reach the sanitizers' runtime.
+    venv.torch(needs=[old, rpath(str(old.parent))])
+    result = venv.check(HERE)
     assert "GLIBCXX_3.4.19" in only(result, "jit-prerequisite", "warning")["causes"][0]
 
 
