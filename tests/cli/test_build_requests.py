@@ -48,7 +48,8 @@ class Op:
         return value_of(self.build(**extension)["path"], extension.get("name", "m"))
 
     def used_precompiled(self):
-        return "preamble" in self.compiles()[-1]
+        """The background's compiles are in the log too, at any place."""
+        return "preamble" in [line for line in self.compiles() if "m.cpp" in line][-1]
 
 
 @pytest.fixture
