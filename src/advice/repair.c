@@ -5,6 +5,7 @@
 #include "catalog/package_traits.h"
 #include "formats/shell_words.h"
 #include "packaging/name.h"
+#include "project/format.h"
 #include "project/project.h"
 #include "rules/rules.h"
 
@@ -154,6 +155,13 @@ static void add_steps(Arena *arena, const Finding *finding, Repair *repair)
     }
 }
 
+/* The search plans for a new install, so it can ask for a package that is there and stays. */
+static bool is_already_met(const Stack *stack, const Repair *repair, const char *requirement)
+{
+    return stack_find(stack, requirement) && !strings_contain(repair->removes, requirement) &&
+           !strings_contain(repair->leftovers, requirement);
+}
+
 static void add_clause(Arena *arena, const char *verb, Strings objects, Strings *clauses)
 {
     if (objects.count)
@@ -177,6 +185,10 @@ static const Repair *make_repair(Arena *arena, const Project *project, const Cas
         if (is_repairable(*finding))
             add_steps(arena, *finding, &repair);
     }
+    /* A project must declare it, whatever brings it in now. */
+    if (!project || project->format->lists_installed)
+        repair.requests.others = VEC_FILTER(arena, requirement, repair.requests.others,
+                                            !is_already_met(judged->stack, &repair, *requirement));
     VEC_EACH (requirement, repair.requests.others) {
         if (is_changed(&repair, name_in(arena, *requirement)))
             continue;

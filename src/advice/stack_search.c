@@ -192,8 +192,11 @@ static bool leads_torch(const Search *search, const char *name)
            is_known_to_limit_torch(search->arena, search->query->catalog, name);
 }
 
-static bool pins_torch(const Search *search, const char *name)
+/* It pins torch, and is no mere companion of it. */
+static bool decides_torch(const Search *search, const char *name)
 {
+    if (!leads_torch(search, name))
+        return false;
     Catalog *catalog = search->query->catalog;
     ListedReleases releases = catalog_releases(catalog, name);
     VEC_EACH (release, releases) {
@@ -221,8 +224,7 @@ static const char *next_package(const Search *search, const Trial *trial)
 {
     const StackQuery *query = search->query;
     const Wish *wish = VEC_FIND(each, query->wishes,
-                                !chosen(search, each->name) && leads_torch(search, each->name) &&
-                                    pins_torch(search, each->name));
+                                !chosen(search, each->name) && decides_torch(search, each->name));
     /* With one that only bounds torch in between, each of its releases would be tried in vain. */
     if (!wish && !search->plan.releases.count)
         wish = VEC_FIND(each, query->wishes, leads_torch(search, each->name));
@@ -446,7 +448,7 @@ bool stack_search(Arena *arena, const StackQuery *query, StackPlan *plan)
                                ? companion_next(arena, NULL, companion->name, companion->version)
                                : NULL;
     if (!row || !moved || release_is_present(moved, companion) ||
-        !string_equal(plan->releases.items[0].name, "torch"))
+        VEC_ANY(release, plan->releases, decides_torch(&search, release->name)))
         return true;
     StackQuery back = *query;
     Demand limits = {0};

@@ -12,6 +12,8 @@ struct ProjectFormat {
     /* It fixes every package. A folder is checked by a lock in preference to anything else, and its
      * environment is compared with it. */
     bool is_lock;
+    /* It tells what is installed, and installs nothing. */
+    bool lists_installed;
     /* What it installs depends on the machine's GPUs and driver, so `stack` is not shared. */
     bool looks_at_gpus;
     /* As with uv: the manifest names the extras and groups and says which are default, the

@@ -90,6 +90,24 @@ def test_a_package_for_linux_alone_takes_one_marker(tmp_path, target):
     assert "sys_platform == 'linux'" in finding(checked, "no-wheel")["help"]
 
 
+def repair_of_installed(folder, pins, target):
+    options = [f"--target={target},driver=580,python=3.11", "--output-format=json"]
+    run = torchready("check", "-", *options, cwd=folder, stdin="\n".join(pins.split()))
+    return run.json["results"][0]["repair"]
+
+
+def test_what_is_installed_is_not_added(tmp_path):
+    pins = "onnxruntime-gpu==1.32.0 nvidia-cublas==13.11.0.59 nvidia-curand==10.4.5.76"
+    (command,) = repair_of_installed(tmp_path, pins, "b200")["commands"]
+    assert command[2:] == ["onnxruntime-gpu==1.28.0", "nvidia-cuda-runtime", "nvidia-cudnn-cu13"]
+
+
+@pytest.mark.parametrize("beside", ["", "bitsandbytes==0.49.2"])
+def test_an_upgrade_of_torch_alone_is_taken_back(tmp_path, beside):
+    pins = f"torch==2.11.0 torchvision==0.25.0 torchaudio==2.10.0 xformers==0.0.34 {beside}"
+    assert repair_of_installed(tmp_path, pins, "a100")["packages"] == {"torch": "2.10.0"}
+
+
 PACKAGES = """
     torch torch==2.4.0 torch==2.8.0 torch==2.11.0 | torchvision torchvision==0.21.0 |
     torchaudio torchaudio==2.8.0 | xformers xformers==0.0.35 | bitsandbytes | torchcodec |

@@ -225,6 +225,7 @@ static bool has_content(Str text)
 }
 
 static const PackageManager pip = {"pip", "pip install"};
-static const ProjectFormat format = {&pip, .read = read_pasted, .stack = pasted_stack};
+static const ProjectFormat format = {&pip, .lists_installed = true, .read = read_pasted,
+                                     .stack = pasted_stack};
 
 const Input input_pasted = {"pasted text", &format, .has_content = has_content};
