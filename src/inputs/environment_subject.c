@@ -80,14 +80,16 @@ static const Machine *on_its_system(Arena *arena, const Environment *environment
                                     const Machine *machine)
 {
     Str spec = str_from(machine->name);
-    if (!environment->python.is_windows || machine->os == OS_WINDOWS || machine->nodes.count ||
-        machine->jetson || machine->cpu != CPU_X86_64 || str_contains(spec, "linux") ||
-        str_contains(spec, "macos"))
+    if (!environment->python.is_windows || machine->os == OS_WINDOWS || machine->nodes.count)
+        return machine;
+    /* Only under WSL are this machine's GPUs those of a Windows. */
+    bool is_unrelated = machine->is_host && !machine->wsl && target_names_equal(spec, STR("host"));
+    if (!is_unrelated && (machine->jetson || machine->cpu != CPU_X86_64 ||
+                          str_contains(spec, "linux") || str_contains(spec, "macos")))
         return machine;
     Machine *own = ARENA_NEW(arena, Machine);
     *own = *machine;
-    /* Only under WSL are this machine's GPUs those of a Windows. */
-    if (machine->is_host && !machine->wsl && target_names_equal(spec, STR("host")))
+    if (is_unrelated)
         *own = (Machine){platform_name(OS_WINDOWS, CPU_X86_64), .cpu = CPU_X86_64};
     own->os = OS_WINDOWS;
     own->is_host = own->wsl = false;
