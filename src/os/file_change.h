@@ -15,7 +15,8 @@ void tree_remove(const char *path);
 /* In one step, within one file system. */
 bool file_move(const char *from, const char *to, Error *error);
 
-/* A symbolic link, in place of whatever file was at `path`. */
+/* A symbolic link, in place of whatever file was at `path`. One that is already right stays, since
+ * another process may be using it. */
 bool link_create(const char *target, const char *path, Error *error);
 
 /* For a scratch file, which need not appear in one step or survive a crash. */

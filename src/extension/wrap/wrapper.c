@@ -69,8 +69,7 @@ static bool link_entries(Arena *arena, const char *from, const char *to, Error *
     VEC_EACH (name, names) {
         const char *link = path_join(arena, to, *name);
         if (link_status(link).kind == FILE_MISSING &&
-            !link_create(path_join(arena, from, *name), link, error) &&
-            link_status(link).kind == FILE_MISSING)
+            !link_create(path_join(arena, from, *name), link, error))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -75,8 +76,17 @@ bool file_move(const char *from, const char *to, Error *error)
     return rename(from, to) == 0 || error_from_errno(error, to, errno);
 }
 
+static bool links_to(const char *target, const char *path)
+{
+    char buffer[PATH_MAX];
+    ssize_t length = readlink(path, buffer, sizeof buffer);
+    return length > 0 && str_equal((Str){buffer, (size_t)length}, str_from(target));
+}
+
 bool link_create(const char *target, const char *path, Error *error)
 {
+    if (symlink(target, path) == 0 || links_to(target, path))
+        return true;
     unlink(path);
     return symlink(target, path) == 0 || error_from_errno(error, path, errno);
 }
