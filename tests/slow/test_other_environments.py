@@ -44,10 +44,12 @@ def test_jax_cupy_and_onnxruntime_fail_only_where_they_have_no_code():
         code.startswith(("sm_10", "compute")) for code in listed_by_cuobjdump(provider)
     )
     for result in checked(prefix, "host", "host,gpu=h100", *GPUS):
-        if result["target"].startswith("b200") and not serves_b200:
-            assert only(result, "no-kernel")["package"] == "onnxruntime-gpu"
-        else:
-            assert alarms(result) == []
+        lacks_code = result["target"].startswith("b200") and not serves_b200
+        assert errors(result) == [("no-kernel", "onnxruntime-gpu")] * lacks_code
+        # It opens cuDNN by name, so it finds only a copy that the machine itself may have.
+        for finding in result["findings"]:
+            if finding["severity"] == "warning":
+                assert "libcudnn.so.9, needed by onnxruntime-gpu" in finding["message"]
     assert (
         checked(prefix, "v100")["verdict"] == checked(prefix, "t4,driver=550")["verdict"] == "fails"
     )

@@ -2,13 +2,12 @@
 
 import re
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from support.environments import current_torch, made_once, venv
+from support.environments import venv
 from support.frontends import with_real_torch
+from support.source_packages import unpacked
 
 
 @pytest.fixture
@@ -18,15 +17,7 @@ def work(tmp_path):
 
 def install_with_our_import(work, name, version):
     """Changes one line of setup.py, installs, and leaves only the tests in the working folder."""
-
-    def download(folder):
-        pip = [sys.executable, "-m", "pip", "--python", current_torch() / "bin/python", "download"]
-        options = ["--quiet", "--no-deps", "--no-binary=:all:", "--no-build-isolation"]
-        subprocess.run([*pip, *options, "--dest", folder, f"{name}=={version}"], check=True)
-
-    (archive,) = made_once(f"{name}-source", version, download).iterdir()
-    shutil.unpack_archive(archive, work.folder.parent)
-    source = work.folder.parent / f"{name}-{version}"
+    source = unpacked(name, version, work.folder.parent)
     setup = source / "setup.py"
     text, changes = re.subn(r"from torch\.utils\b", "from torchready", setup.read_text())
     assert changes == 1

@@ -13,10 +13,11 @@ from support.paths import BUILD, TEST_DATA
 from support.unlocked import write
 
 
-def our_packages(path, platform):
+def our_packages(path, platform, names):
+    """Only those named: the catalog adds what torch requires, and the loopback index does not."""
     driver = [BUILD / "tests" / "stack_driver", path, f"{platform},python=3.12"]
     lines = subprocess.run(driver, capture_output=True, text=True, check=True).stdout.splitlines()
-    return {name: Version(version).public for _, name, version in map(str.split, lines)}
+    return {name: Version(v).public for _, name, v in map(str.split, lines) if name in names}
 
 
 PINNED = [
@@ -37,9 +38,11 @@ def test_a_pinned_file_gives_the_packages_that_uv_does(tmp_path, name):
     assert "://" not in re.sub("#.*", "", text)
     path = write(tmp_path / "project", text)
     pins = set(re.findall(r"(?m)^([\w.-]+)(?:\[.*?\])?==([^\s;]+)", text))
-    with uv_with([Release(canonicalize_name(n), v) for n, v in pins], tmp_path / "cache") as uv:
+    pins = {(canonicalize_name(name), version) for name, version in pins}
+    with uv_with([Release(*pin) for pin in pins], tmp_path / "cache") as uv:
         for platform in PLATFORMS:
             theirs = compile_with_uv(uv, path, platform, "3.12")
             assert theirs or platform != "linux-x86_64"
             # With all builds on one index, uv takes a tagged one where none is asked for.
-            assert our_packages(path, platform) == {n: Version(v).public for n, v in theirs.items()}
+            ours = our_packages(path, platform, dict(pins))
+            assert ours == {name: Version(version).public for name, version in theirs.items()}
