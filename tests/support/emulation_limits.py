@@ -14,7 +14,9 @@ LIMITS = {
     r"two_sources_share_one_runtime|made_once_even_after_a_kill": (
         "a cross compiler cannot load the plugin that it builds"
     ),
-    r"stopped_with_all_that_it_started|a_grandchild_that_outlives": "qemu refuses PR_SET_CHILD_SUBREAPER",
+    r"stopped_with_all_that_it_started|a_grandchild_that_outlives": (
+        "qemu refuses PR_SET_CHILD_SUBREAPER"
+    ),
     r"with_working_sanitizers": "LeakSanitizer cannot stop an emulated process",
 }
 
