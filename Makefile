@@ -5,6 +5,9 @@ TORCHREADY_DEV_HOME ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/torchready-dev
 export TORCHREADY_DEV_HOME
 TOOLS := $(TORCHREADY_DEV_HOME)/tools/bin
 PYTEST := $(TOOLS)/python -m pytest
+# A file's tests share fixtures, so each file stays in one process. TEST_JOBS=0 uses only one.
+TEST_JOBS ?= auto
+PYTEST_PARALLEL := $(PYTEST) -n $(TEST_JOBS) --maxprocesses=8 --dist=loadfile --no-loadscope-reorder
 
 PREFIX ?= /usr/local
 DIST ?= dist
@@ -51,7 +54,7 @@ test-programs: build/build.ninja
 
 test: test-programs
 	meson test -C build --print-errorlogs
-	$(PYTEST) tests/cli
+	$(PYTEST_PARALLEL) tests/cli
 
 # Records what is printed now as what tests/cli/test_snapshots.py expects.
 snapshots: test-programs
@@ -67,7 +70,7 @@ test-sanitize:
 		-Dc_args=-fno-sanitize-recover=all
 	@ninja -C build/sanitize
 	meson test -C build/sanitize --print-errorlogs
-	TORCHREADY_BUILD_DIR=build/sanitize $(PYTEST) tests/cli \
+	TORCHREADY_BUILD_DIR=build/sanitize $(PYTEST_PARALLEL) tests/cli \
 		$(foreach name,pick_like_check $(SKIP),--ignore-glob='*/test_$(name).py')
 
 # A short seeded run of each fuzzer. FUZZ_SECONDS=300 searches for that long, and ONLY picks one.
@@ -85,7 +88,7 @@ test-real: test-programs
 
 test-slow: test-programs test-sanitize
 	@scripts/setup.sh real windows slow
-	$(PYTEST) tests/slow
+	$(PYTEST_PARALLEL) --maxprocesses=2 --verbosity=1 --durations=20 tests/slow
 
 # On a machine with an NVIDIA GPU. It installs nothing, and builds only what is missing.
 # REHEARSE=1 does all but the launches, on the stand-in driver.

@@ -30,7 +30,7 @@ STATEMENTS = [
     "v += std::get<1>(std::make_tuple(WHOLE, v));",
     "for (float w : std::array<float, 2>{v, REAL}) v += w * w;",
     "v += std::optional<float>(v).value_or(REAL);",
-    "v += c10::ArrayRef<float>(&v, 1).size() + sizeof(c10::Scalar) + sizeof(at::TensorBase);",
+    "v += c10::ArrayRef<float>(&v, 1).size() + sizeof(c10::Device) + sizeof(at::TensorBase);",
     "v += std::is_floating_point_v<c10::Half> + std::numeric_limits<c10::BFloat16>::digits;",
     'if (v > REAL) printf("%f at %d\\n", v, __LINE__);',
     "assert(v != REAL);",

@@ -47,9 +47,9 @@ def test_jax_cupy_and_onnxruntime_fail_only_where_they_have_no_code():
         lacks_code = result["target"].startswith("b200") and not serves_b200
         assert errors(result) == [("no-kernel", "onnxruntime-gpu")] * lacks_code
         # It opens cuDNN by name, so it finds only a copy that the machine itself may have.
-        for finding in result["findings"]:
-            if finding["severity"] == "warning":
-                assert "libcudnn.so.9, needed by onnxruntime-gpu" in finding["message"]
+        warnings = [each["message"] for each in result["findings"] if each["severity"] == "warning"]
+        assert all("libcudnn.so.9, needed by onnxruntime-gpu" in each for each in warnings)
+        assert warnings or result["target"].startswith("host")
     assert (
         checked(prefix, "v100")["verdict"] == checked(prefix, "t4,driver=550")["verdict"] == "fails"
     )

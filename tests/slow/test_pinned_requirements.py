@@ -13,11 +13,15 @@ from support.paths import BUILD, TEST_DATA
 from support.unlocked import write
 
 
-def our_packages(path, platform, names):
-    """Only those named: the catalog adds what torch requires, and the loopback index does not."""
+def our_packages(path, platform, named):
+    """Less the CUDA wheels that the catalog adds for torch, which the loopback index does not."""
     driver = [BUILD / "tests" / "stack_driver", path, f"{platform},python=3.12"]
     lines = subprocess.run(driver, capture_output=True, text=True, check=True).stdout.splitlines()
-    return {name: Version(v).public for _, name, v in map(str.split, lines) if name in names}
+    return {
+        name: Version(version).public
+        for _, name, version in map(str.split, lines)
+        if name in named or not name.startswith(("nvidia-", "cuda-"))
+    }
 
 
 PINNED = [
