@@ -134,7 +134,7 @@ elif is_linux
   install_headers('include/torchready.h')
   import('pkgconfig').generate(
     shared,
-    description: 'Tells whether a PyTorch stack will run on a machine, without initialising CUDA',
+    description: 'Tells whether a PyTorch stack will run on a machine, without initializing CUDA',
   )
 endif
 

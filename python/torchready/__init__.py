@@ -1,4 +1,4 @@
-"""Know the GPUs, and whether a PyTorch stack will run on them, without initialising CUDA.
+"""Know the GPUs, and whether a PyTorch stack will run on them, without initializing CUDA.
 
 Only loading an `Op` imports torch. Nothing changes `os.environ`, and all is safe around a fork.
 """

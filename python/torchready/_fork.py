@@ -1,6 +1,6 @@
 """The state of the CUDA driver in this process, found without changing it.
 
-In a child that was forked after initialisation, the driver answers "not initialised", just as it
+In a child that was forked after initialization, the driver answers "not initialized", just as it
 does where nobody has used it. So it is asked before each fork, and the child keeps the answer.
 """
 
@@ -10,7 +10,7 @@ import sys
 _SUCCESS, _NOT_INITIALIZED, _STUB_LIBRARY = 0, 3, 34
 _FORKED_WITHOUT_EXEC = 0x40  # Of the flags in /proc/self/stat.
 
-# Whether CUDA was initialised when this process was forked. It is kept by process id, since a fork
+# Whether CUDA was initialized when this process was forked. It is kept by process id, since a fork
 # made by C code runs none of the hooks below.
 _inherited: dict[int, bool | None] = {}
 # The latest answer of cuda_initialized(), which a new child has from its parent.
@@ -18,7 +18,7 @@ _initialized: bool | None = None
 
 
 def _ask_driver(*, if_idle: bool | None = False) -> bool | None:
-    """Whether it works here. `if_idle` is the answer for one that is loaded but not initialised."""
+    """Whether it works here. `if_idle` is the answer for one that is loaded but not initialized."""
     if sys.platform == "win32":
         return None
     try:
@@ -50,12 +50,12 @@ def _inherited_by_evidence() -> bool | None:
     torch_knows = getattr(sys.modules.get("torch._C"), "_cuda_isInBadFork", None)
     if _initialized or (torch_knows and torch_knows()):
         return True
-    # A driver that works was initialised in this process, and one that is absent by nobody.
+    # A driver that works was initialized in this process, and one that is absent by nobody.
     return None if _ask_driver(if_idle=None) is None else False
 
 
 def in_bad_fork() -> bool | None:
-    """Whether this process was forked after CUDA was initialised, and so cannot use it.
+    """Whether this process was forked after CUDA was initialized, and so cannot use it.
 
     None where that cannot be known, which importing torchready before the fork avoids.
     """
@@ -66,7 +66,7 @@ def in_bad_fork() -> bool | None:
 
 
 def cuda_initialized() -> bool | None:
-    """Whether CUDA has been initialised, here or before a fork. None where that cannot be known.
+    """Whether CUDA has been initialized, here or before a fork. None where that cannot be known.
 
     Unlike torch.cuda.is_initialized(), it sees every user of the driver, is_available() included.
     """

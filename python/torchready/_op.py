@@ -69,7 +69,7 @@ class Op:
 
     `name` is the one that the prebuilt module is imported by. The other arguments are the keys of
     [[tool.torchready.extension]], and relative paths start at the present working folder. No
-    method changes the object or the environment, or initialises CUDA.
+    method changes the object or the environment, or initializes CUDA.
     """
 
     def __init__(

@@ -38,7 +38,7 @@ def require_gpu(*, ignore: Words = None, run: bool = False) -> Result:
     """Raises GpuNotReady, with the cause, if this environment cannot use this machine's GPU.
 
     It is `torchready check` for the running Python: nothing is imported, and CUDA is not
-    initialised here. What cannot be known does not raise, nor do the rules named in `ignore`.
+    initialized here. What cannot be known does not raise, nor do the rules named in `ignore`.
     `run` also launches a kernel in a child process, which takes seconds.
     """
     if in_bad_fork():

@@ -1,6 +1,6 @@
 """torch.utils.cpp_extension's names and arguments, on torchready's builder and cache.
 
-Importing this imports neither torch nor setuptools, and nothing in it initialises CUDA.
+Importing this imports neither torch nor setuptools, and nothing in it initializes CUDA.
 """
 
 import contextlib

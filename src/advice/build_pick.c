@@ -121,7 +121,7 @@ static bool comes_from_source(const BuildPick *pick, const ExpectedSource *sourc
     return flavor_matches(flavor, pick->build->flavor);
 }
 
-/* PyPI's build is on the index of its flavour too, which serves those who ask for that one. */
+/* PyPI's build is on the index of its flavor too, which serves those who ask for that one. */
 static bool needs_index(Arena *arena, const TorchBuild *build, const PackageRequests *requests,
                         PickTargets targets)
 {

@@ -39,7 +39,7 @@ typedef enum {
 /* A build, where it is taken from, and how it fares on the targets of its platform. */
 typedef struct {
     const TorchBuild *build;
-    bool from_index;  /* From PyTorch's index of its flavour, rather than the default one. */
+    bool from_index;  /* From PyTorch's index of its flavor, rather than the default one. */
     bool keeps_index; /* A target takes its torch from there already. */
     CompanionPins companions;
     const PackageRequest

@@ -6,7 +6,7 @@
 
 #define PYTORCH_INDEXES "https://download.pytorch.org/whl/"
 
-/* Other projects lay their indexes out by flavour too, and so do the nightly builds. */
+/* Other projects lay their indexes out by flavor too, and so do the nightly builds. */
 static void consider(Mirror *mirror, const char *url, bool serves_torch)
 {
     IndexLayout index = index_classify(url);

@@ -6,7 +6,7 @@
 
 /* Where the indexes are, and what a project calls them. A zeroed one is PyTorch's own site. */
 typedef struct {
-    Str base; /* An index's address, up to its flavour. */
+    Str base; /* An index's address, up to its flavor. */
     VEC(Index) defined;
 } Mirror;
 

@@ -114,7 +114,7 @@ const char *plan_sources(Arena *arena, PlatformPicks plan, const PackageRequests
     return text_string(&block);
 }
 
-/* Without its tag, pip would be content with another flavour that is installed already. */
+/* Without its tag, pip would be content with another flavor that is installed already. */
 static Strings tagged_requirements(Arena *arena, const BuildPick *pick,
                                    const PackageRequests *requests)
 {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A cut can fall inside a URL's password, which would then no longer be recognised as one. */
+/* A cut can fall inside a URL's password, which would then no longer be recognized as one. */
 static void drop_cut_word(Error *error)
 {
     static const char ellipsis[] = "...";

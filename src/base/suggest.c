@@ -2,7 +2,7 @@
 
 enum { LONGEST_NAME = 63, MOST_SUGGESTIONS = 3 };
 
-/* Edit distance, ignoring case, in which swapping two neighbours is one edit. */
+/* Edit distance, ignoring case, in which swapping two neighbors is one edit. */
 static size_t distance(Str a, Str b)
 {
     size_t rows[3][LONGEST_NAME + 1] = {{0}};

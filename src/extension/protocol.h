@@ -32,8 +32,8 @@
  *   "kind"           "module" (the default), "library" (for torch.ops) or "executable".
  *   "style"          Whose conventions apply:
  *                      "load"   torch's load(): the arch list as given, PTX added to a probed one,
- *                               no optimisation unless asked, "cxx_flags" for C sources too.
- *                      "setup"  torch's BuildExtension: the same, but optimised as Python's own
+ *                               no optimization unless asked, "cxx_flags" for C sources too.
+ *                      "setup"  torch's BuildExtension: the same, but optimized as Python's own
  *                               extensions are, and with CFLAGS and LDFLAGS.
  *                      "op"     The profile's flags, WITH_CUDA and BF16_AVAILABLE. The default.
  *   "jit"            Add PTX for the highest arch, if none has it.
@@ -69,7 +69,7 @@
  * "compiler" describes the C++ compiler: {"family": "gcc" | "clang" | null, "version": "12.2.0"}.
  *
  * "project" is `torchready build` for a build backend. It reads [[tool.torchready.extension]] in
- * "folder" (default "."), honours TORCHREADY_SKIP, DEBUG and PROFILE, and answers as "build" does,
+ * "folder" (default "."), honors TORCHREADY_SKIP, DEBUG and PROFILE, and answers as "build" does,
  * with the status "skipped" too. It takes "verbose", "force", "jobs", "profile", and:
  *   "output_folder"  The root under which a.b is written as a/b.EXT_SUFFIX; or
  *   "inplace"        true, to write beside the package's sources.

@@ -12,6 +12,6 @@ void forkcheck_render_json(Text *out, const ForkcheckResult *result);
 /* "error", "warning" or "note". */
 const char *initialization_severity(InitializationEffect effect);
 
-/* One sentence on what an initialisation did. */
+/* One sentence on what an initialization did. */
 const char *initialization_message(Arena *arena, const ForkcheckResult *result,
                                    const Initialization *initialization);

@@ -3,7 +3,7 @@
 
 #include "installed/parts.h"
 
-/* Sets the package's `sheet.libraries`, and from the largest of them its flavour and code. */
+/* Sets the package's `sheet.libraries`, and from the largest of them its flavor and code. */
 void device_libraries_find(const Survey *survey, const InstalledPackage *member,
                            OwnLibraries parts);
 

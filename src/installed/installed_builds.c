@@ -66,7 +66,7 @@ static void identify_torch(const Survey *survey)
         return; /* version.py does not tell whether it uses Apple's GPUs, and the tables do. */
     if (flavor.backend == BACKEND_UNKNOWN)
         return;
-    /* Until its libraries say better, the table's device code stands, if it is for this flavour. */
+    /* Until its libraries say better, the table's device code stands, if it is for this flavor. */
     const TorchBuild *row =
         torch_build_find(package_release(torch), flavor, survey_os(survey), survey->machine->cpu);
     bool official = row && !survey->torch->distribution->conda_name;

@@ -3,7 +3,7 @@
 
 #include "installed/survey.h"
 
-/* Flavours, from the version.py files that builds write. It comes before the loads, which need
+/* Flavors, from the version.py files that builds write. It comes before the loads, which need
  * torch's. */
 void survey_flavors(Survey *survey);
 

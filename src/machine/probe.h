@@ -1,4 +1,4 @@
-/* Looking at this machine without initialising CUDA in this process. */
+/* Looking at this machine without initializing CUDA in this process. */
 #pragma once
 
 #include "machine/machine.h"

@@ -69,7 +69,7 @@ bool package_same_build(const Package *a, const Package *b)
     bool are_condas = a->conda_name && b->conda_name;
     Version one = are_condas ? version_base(a->version) : version_public(a->version);
     Version other = are_condas ? version_base(b->version) : version_public(b->version);
-    /* An untagged package's flavour is a guess, except for torch's. */
+    /* An untagged package's flavor is a guess, except for torch's. */
     bool flavors_count =
         (a->version->local || b->version->local || string_equal(a->name, "torch")) &&
         a->sheet.flavor.backend != BACKEND_UNKNOWN && b->sheet.flavor.backend != BACKEND_UNKNOWN;

@@ -151,7 +151,7 @@ const char *package_title(Arena *arena, const Package *package);
 /* "torch comes in through mjlab", or that it is a direct dependency; NULL if that is not known. */
 const char *package_route(Arena *arena, const Package *package);
 
-/* The same release, and no sign of another flavour. */
+/* The same release, and no sign of another flavor. */
 bool package_same_build(const Package *a, const Package *b);
 
 bool package_depends_on(const Package *package, const char *name);

@@ -50,7 +50,7 @@ void add_files(LockReader *reader, LockedPackage *package, const Value *files, b
 /* Settles what can be installed of an entry that lists no file. */
 void finish_files(LockReader *reader, LockedPackage *package);
 
-/* Takes the folder of a file's URL for the entry's index, if it is named for a flavour. */
+/* Takes the folder of a file's URL for the entry's index, if it is named for a flavor. */
 void guess_index(LockReader *reader, LockedPackage *package, Str url);
 
 /* Call it after the last entry. */

@@ -32,7 +32,7 @@ size_t snippet_print(Printer *printer, Locator *locator, Place place, Style unde
     if (position.line_text.len == 0)
         return margin;
 
-    /* Credentials are masked before the line is cut, while their URL can still be recognised. */
+    /* Credentials are masked before the line is cut, while their URL can still be recognized. */
     Str line = url_mask_credentials(arena, position.line_text);
     size_t line_offset = (size_t)(position.line_text.ptr - place.source->text.ptr);
     size_t from = place.span.start > line_offset ? place.span.start - line_offset : 0;

@@ -3,5 +3,5 @@
 
 #include "sheet/sheet.h"
 
-/* Fills in the flavour, torch release and string ABI of "cu12torch2.6cxx11abiFALSE". */
+/* Fills in the flavor, torch release and string ABI of "cu12torch2.6cxx11abiFALSE". */
 void label_describe(Str label, Sheet *sheet);

@@ -170,7 +170,7 @@ def required(venv, env, arguments="", before=""):
     return subprocess.check_output(command, env=environment(found | env), text=True).strip()
 
 
-def test_require_gpu_passes_without_initialising_cuda(venv, tmp_path):
+def test_require_gpu_passes_without_initializing_cuda(venv, tmp_path):
     assert required(venv, standins(H100, log=tmp_path / "log")) == "gpu"
     assert {function for _, function in logged_calls(tmp_path / "log")} == {"nvmlInit"}
 

@@ -101,7 +101,7 @@ def test_children_that_leave_cuda_alone_are_reported_but_pass(tmp_path):
     assert (checked.fork["count"], checked.fork["cuda_call"]) == (3, None)
 
 
-def test_fork_before_initialising_is_safe(tmp_path):
+def test_fork_before_initializing_is_safe(tmp_path):
     checked = check_script(
         tmp_path,
         """

@@ -115,7 +115,7 @@ def test_a_copy_of_the_executable_is_enough_and_leaves_nothing(tmp_path, name, u
     assert not os.path.exists(os.path.dirname(watcher))
 
 
-def test_text_report_goes_to_the_output_file_without_colour(tmp_path):
+def test_text_report_goes_to_the_output_file_without_color(tmp_path):
     options = ["--color", "always", "--output-file", tmp_path / "report"]
     run = torchready("forkcheck", *options, "true")
     assert (run.status, run.stderr) == (0, "")

@@ -120,7 +120,7 @@ USES = 'void use() { c10::tag({}, c10::Error(1, "").what()); c10::gone(""); }'
 
 
 @pytest.mark.parametrize("abi", [0, 1])
-def test_symbols_of_the_other_string_abi_are_recognised(tmp_path, program, abi):
+def test_symbols_of_the_other_string_abi_are_recognized(tmp_path, program, abi):
     def build(name, source, with_abi):
         flag = f"-D_GLIBCXX_USE_CXX11_ABI={with_abi}"
         return library(tmp_path / name, DECLARATIONS + source, flag, language="c++")

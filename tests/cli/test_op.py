@@ -58,7 +58,7 @@ def test_nothing_is_changed_by_a_load_or_by_a_failure(work):
     assert shown(work, script, env=env) == [(True, 101, True), ("BuildError", True)]
 
 
-def test_it_loads_in_a_child_forked_after_cuda_was_initialised(work):
+def test_it_loads_in_a_child_forked_after_cuda_was_initialized(work):
     script = """
         import ctypes, multiprocessing
         ctypes.CDLL("libcuda.so.1").cuInit(0)
@@ -70,7 +70,7 @@ def test_it_loads_in_a_child_forked_after_cuda_was_initialised(work):
     assert shown(work, script, env=standins(H100)) == [[(True, True, 101)] * 2]
 
 
-def test_is_compatible_says_why_not_without_initialising_cuda(work, tmp_path):
+def test_is_compatible_says_why_not_without_initializing_cuda(work, tmp_path):
     work.add_standin_torch(cuda="13.0")
     log = tmp_path / "log"
 

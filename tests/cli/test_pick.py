@@ -94,7 +94,7 @@ def test_everything_is_weighed(words, expected):
         ("-t h100 torch==2.8.0 torchcodec==0.6.1", {"torchcodec": "0.6.1"}),
     ],
 )
-def test_companions_are_those_published_for_the_flavour(words, expected):
+def test_companions_are_those_published_for_the_flavor(words, expected):
     (only,) = pick(f"{words} {' '.join(expected)} --output-format=json").json["picks"]
     assert only["companions"] == expected
 

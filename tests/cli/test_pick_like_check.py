@@ -117,7 +117,7 @@ def test_what_is_picked_passes_and_nothing_is_missed(passing, tmp_path):
         outcomes.append(run.status)
         if run.status:
             if all(fitting.values()):
-                # torchaudio was not published for every flavour and Python that torch was.
+                # torchaudio was not published for every flavor and Python that torch was.
                 assert "`torchaudio`" in run.json["problems"][0]["reason"], words
                 assert not torchready("pick", *words[: len(targets) + 1], cwd=tmp_path).status
             assert run.json["problems"], words

@@ -92,7 +92,7 @@ def test_sarif():
 
 
 @pytest.mark.parametrize(
-    ("flags", "env", "coloured"),
+    ("flags", "env", "colored"),
     [
         ([], {}, False),
         (["--color=always"], {"NO_COLOR": "1"}, True),
@@ -101,8 +101,8 @@ def test_sarif():
         (["--color", "never"], {"FORCE_COLOR": "1"}, False),
     ],
 )
-def test_colour(flags, env, coloured):
-    assert ("\x1b[" in check(BROKEN, *flags, env=env).stdout) == coloured
+def test_color(flags, env, colored):
+    assert ("\x1b[" in check(BROKEN, *flags, env=env).stdout) == colored
 
 
 def test_every_rule_is_explained_with_examples():

@@ -173,7 +173,7 @@ def test_an_index_on_the_line_of_a_requirement_does_nothing(tmp_path):
     assert finding(found, "ineffective-source")["column"] == 14
 
 
-def test_a_file_with_an_unusual_name_is_recognised(tmp_path):
+def test_a_file_with_an_unusual_name_is_recognized(tmp_path):
     write(tmp_path, "# pins\nnumpy\ntorch==2.8.0", "gpu.deps")
     write(tmp_path, "Shopping\nmilk\neggs", "notes.txt")
     assert torch_of(result(tmp_path, H100, "gpu.deps")) == "2.8.0 cu128"

@@ -20,7 +20,7 @@ CONFLICTS = "conflicts = [[{ package = 'app', extra = 'cpu' }, { package = 'app'
 
 
 @pytest.fixture
-def flavours(tmp_path):
+def flavors(tmp_path):
     """torch is in the dependencies, and in two extras that each have a source."""
     default, cuda_runtime = pypi_torch()
     cpu, gpu = tagged("torch", "2.9.1+cpu"), tagged("torch", "2.9.1+cu129")
@@ -34,23 +34,23 @@ def flavours(tmp_path):
     )
 
 
-def test_without_an_extra_no_source_applies(flavours):
-    bare = result(flavours, "linux-x86_64,gpu=none")
+def test_without_an_extra_no_source_applies(flavors):
+    bare = result(flavors, "linux-x86_64,gpu=none")
     assert summary(bare) == ["cpu", "note unused-cuda"]
     assert "install with `--extra cpu`" in finding(bare, "unused-cuda")["help"]
-    assert summary(result(flavours, "linux-x86_64,gpu=none", "--extra=CPU")) == ["cpu"]
-    assert summary(result(flavours, "dgx-spark", "--extra=gpu")) == ["gpu"]
+    assert summary(result(flavors, "linux-x86_64,gpu=none", "--extra=CPU")) == ["cpu"]
+    assert summary(result(flavors, "dgx-spark", "--extra=gpu")) == ["gpu"]
 
 
-def test_the_text_says_which_extras_give_another_torch(flavours):
-    text = torchready("check", "--target=h100", cwd=flavours).stdout
+def test_the_text_says_which_extras_give_another_torch(flavors):
+    text = torchready("check", "--target=h100", cwd=flavors).stdout
     assert "`--extra cpu` gives torch 2.9.1+cpu\n" in text
     assert "`--extra gpu` gives torch 2.9.1+cu129\n" in text
 
 
 @pytest.mark.parametrize("flags", [["--all-extras"], ["--extra=cpu", "--extra=gpu"]])
-def test_conflicting_extras_are_refused(flavours, flags):
-    error = torchready("check", *flags, cwd=flavours).error
+def test_conflicting_extras_are_refused(flavors, flags):
+    error = torchready("check", *flags, cwd=flavors).error
     assert "uv.lock:3:14: extra `cpu` and extra `gpu` are declared to conflict" in error
 
 
@@ -63,8 +63,8 @@ def test_conflicting_extras_are_refused(flavours, flags):
         ("--package=other", "no member `other`"),
     ],
 )
-def test_unknown_names_are_refused(flavours, flag, cause):
-    assert cause in torchready("check", flag, cwd=flavours).error
+def test_unknown_names_are_refused(flavors, flag, cause):
+    assert cause in torchready("check", flag, cwd=flavors).error
 
 
 def test_an_alias_extra_that_loses_cudnn(tmp_path):

@@ -50,7 +50,7 @@ def test_question_before_a_fork(tmp_path, python, question, nvml_check, settings
     assert ((int(checked.stdout), "cuInit") in logged_calls(tmp_path / "log")) == caught
 
 
-# NVIDIA's runtime initialises the stand-in libcuda and then rejects it, so there is_available() is
+# NVIDIA's runtime initializes the stand-in libcuda and then rejects it, so there is_available() is
 # false. With the simulated libcuda it is true, and torch takes the path that it does on a GPU.
 @pytest.mark.parametrize(
     ("nvml_check", "nvml_status", "caught"), [("0", 0, True), ("1", 0, False), ("1", 9, True)]

@@ -50,7 +50,7 @@ def test_names_arguments_and_answers_are_torchs(work):
     assert not any(lacking)
 
 
-def test_unlike_torchs_it_does_not_initialise_cuda(work):
+def test_unlike_torchs_it_does_not_initialize_cuda(work):
     def initializations(*arguments):
         return forkcheck(work.folder, *arguments, env=work.env).report["initializations"]
 

@@ -24,7 +24,7 @@ exts_list = [
     ('torchvision', version, {{
         'sources': ['{tarball.name}'],
         'checksums': ['{digest}'],
-        # Optimising would triple the time.
+        # Optimizing would triple the time.
         'preinstallopts': 'CFLAGS="-O0 -g0" TORCHVISION_USE_FFMPEG=0 ',
     }}),
 ]

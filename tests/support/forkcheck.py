@@ -50,7 +50,7 @@ def place(entry):
     return entry["file"], entry["line"]
 
 
-# Line 4 initialises CUDA in a thread that has released the GIL. Line 8 forks and line 9 calls it.
+# Line 4 initializes CUDA in a thread that has released the GIL. Line 8 forks and line 9 calls it.
 THREADED_PROGRAM = """
     import ctypes, os, threading
     cuda = ctypes.CDLL("libcuda.so.1")

@@ -84,7 +84,7 @@ def pypi_torch(version="2.9.1", cuda="12.8", where=ON_X86, **more):
 
 
 def tagged(name, version, platforms=(X86, ARM, WINDOWS), **more):
-    """A build such as "2.9.1+cu128", from the PyTorch index of its flavour."""
+    """A build such as "2.9.1+cu128", from the PyTorch index of its flavor."""
     return Entry(name, version, f"{PYTORCH}/{version.split('+')[1]}", platforms=platforms, **more)
 
 

@@ -127,7 +127,7 @@ static void runtime_names_are_told_from_others(void **state)
     assert_null(library_group_find("libmpi.so.40"));
 }
 
-static void library_names_are_recognised(void **state)
+static void library_names_are_recognized(void **state)
 {
     (void)state;
     assert_true(is_library_name("a.so.d/_C.cpython-312-x86_64-linux-gnu.so"));
@@ -150,7 +150,7 @@ int main(void)
         UNIT_TEST(names_are_demangled_alike_for_both_abis),
         UNIT_TEST(a_name_that_doubles_itself_is_cut_short),
         UNIT_TEST(runtime_names_are_told_from_others),
-        UNIT_TEST(library_names_are_recognised),
+        UNIT_TEST(library_names_are_recognized),
         UNIT_TEST(ptx_versions_give_cuda_releases),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

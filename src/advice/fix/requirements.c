@@ -277,7 +277,7 @@ static Python python_for(const Stack *stack, PlatformPicks plan)
     return python;
 }
 
-/* Where PyPI is out of reach, its builds are to be had from the index of their flavour. */
+/* Where PyPI is out of reach, its builds are to be had from the index of their flavor. */
 static void take_from_reachable(const Project *project, PlatformPicks plan)
 {
     if (VEC_ANY(repository, project_unlocked(project)->demand.repositories,

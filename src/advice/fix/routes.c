@@ -42,7 +42,7 @@ const SourceEntry *route_on(const Project *project, Mentions mentions, const Sam
     return NULL;
 }
 
-/* An index with no flavour is taken to be a mirror of the default one. */
+/* An index with no flavor is taken to be a mirror of the default one. */
 static bool leads_to(const SourceEntry *entry, const char *url)
 {
     if (entry && (entry->pin.origin != ORIGIN_INDEX || !entry->pin.location))

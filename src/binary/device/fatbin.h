@@ -18,7 +18,7 @@ typedef struct {
     uint64_t size;
     VEC(FatbinEntry) entries;
     bool zstd;      /* Some entry is compressed with it. */
-    size_t skipped; /* Entries of other kinds, such as code for link-time optimisation. */
+    size_t skipped; /* Entries of other kinds, such as code for link-time optimization. */
 } Fatbin;
 
 /* Reads the container at `offset`, which must lie before `end`. */

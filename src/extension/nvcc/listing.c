@@ -81,7 +81,7 @@ static bool add_device(ListingReader *reader, Strings command)
     device.input = preprocessed_input(reader->listing, command);
     STRINGS_ADD(reader->arena, &device.outputs, ptx, stubs);
     VEC_PUSH(reader->arena, &reader->listing->devices, device);
-    /* Link-time optimisation has outputs of its own. */
+    /* Link-time optimization has outputs of its own. */
     return device.name && device.input && stubs && str_ends_with(str_from(ptx), ".ptx") &&
            !words_find_prefixed(command, "-olto -lto -gen-lto");
 }
@@ -158,7 +158,7 @@ bool nvcc_listing_read(CompileTask *task, NvccListing *listing)
     Arena *arena = unit->plan->builder->arena;
     ListingReader reader = {arena, listing, path_join(arena, unit->plan->root, unit->source)};
     Str text;
-    /* These ask for files or behaviour that only nvcc itself gives. */
+    /* These ask for files or behavior that only nvcc itself gives. */
     if (unit->program.count > 1 ||
         words_find_prefixed(unit->flags, "-keep --keep -save-temps --save-temps -M -time --time "
                                          "-optf --options-file") ||

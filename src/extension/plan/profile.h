@@ -1,4 +1,4 @@
-/* Optimisation and debugging: the flags that a profile stands for. */
+/* Optimization and debugging: the flags that a profile stands for. */
 #pragma once
 
 #include "extension/plan/plan.h"

@@ -1,4 +1,4 @@
-/* The simulated libcuda.so.1: initialisation, device queries and a context that holds nothing. */
+/* The simulated libcuda.so.1: initialization, device queries and a context that holds nothing. */
 #include "forkcheck/simulated/driver.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,4 @@
-/* The simulated libnvidia-ml.so.1: the questions that libraries ask instead of initialising CUDA.
+/* The simulated libnvidia-ml.so.1: the questions that libraries ask instead of initializing CUDA.
  * Like the real one, it ignores CUDA_VISIBLE_DEVICES and works on both sides of a fork. */
 #include <string.h>
 

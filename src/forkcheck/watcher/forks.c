@@ -14,7 +14,7 @@
 static int (*register_fork_handlers)(Function before, Function in_parent, Function in_child,
                                      void *library);
 
-static _Atomic(pid_t) initializer;   /* 0 until CUDA is initialised; children inherit it. */
+static _Atomic(pid_t) initializer;   /* 0 until CUDA is initialized; children inherit it. */
 static _Atomic(pid_t) settled_child; /* The process whose later calls can tell nothing new. */
 static atomic_flag forking = ATOMIC_FLAG_INIT;
 static Event *coming_fork; /* Belongs to the thread that set `forking`. */

@@ -1,4 +1,4 @@
-/* Which process initialised CUDA, the forks made since, and what those children do. */
+/* Which process initialized CUDA, the forks made since, and what those children do. */
 #pragma once
 
 #include "forkcheck/watcher/symbols.h"

@@ -1,5 +1,5 @@
 /* The solver takes the first channel that has a release which will do, and the newest one there.
- * Only then does it look at flavours, so a CUDA pin that this release has no build for gets a CPU
+ * Only then does it look at flavors, so a CUDA pin that this release has no build for gets a CPU
  * build without a word. That and the like are left unknown. */
 #include "inputs/conda/torch_guess.h"
 

@@ -11,10 +11,10 @@ typedef struct {
     Channel channel;
     bool is_tabled;     /* The tables gave its release. */
     Dotted last_python; /* The newest that it has a build for; may be unknown. */
-    const char *doubt;  /* Why its flavour cannot be told; else NULL. */
+    const char *doubt;  /* Why its flavor cannot be told; else NULL. */
 } TorchGuess;
 
-/* Whether the package is pytorch, or stands for one of its flavours. */
+/* Whether the package is pytorch, or stands for one of its flavors. */
 bool conda_names_torch(const char *conda_name);
 
 /* `wants` are those for the machine's platform, and `cause` is the one that brings torch in. */

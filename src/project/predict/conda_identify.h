@@ -5,7 +5,7 @@
 #include "machine/machine.h"
 #include "model/stack.h"
 
-/* A conda package's part of a Stack, with the flavour that its build string names. `version` and
+/* A conda package's part of a Stack, with the flavor that its build string names. `version` and
  * `build` may be NULL. */
 Package conda_package(Arena *arena, const char *conda_name, const Version *version,
                       const char *build);

@@ -185,7 +185,7 @@ static void settle_torch(const Resolution *resolution, PlannedPackage *torch,
         return;
     }
     take(torch, torch->candidate);
-    /* Every release has a CPU build, but other flavours come and go. */
+    /* Every release has a CPU build, but other flavors come and go. */
     bool may_be_missing = torch->candidate->is_presumed && torch->search.indexes.count > 1 &&
                           torch->candidate->index->flavor.backend != BACKEND_CPU;
     torch->prediction->is_doubtful |= may_be_missing || (is_open && resolution->demand->unread);

@@ -1,4 +1,4 @@
-/* No single clue gives torch's flavour. PyPI's wheels and Jetson's have no tag, Windows' CUDA
+/* No single clue gives torch's flavor. PyPI's wheels and Jetson's have no tag, Windows' CUDA
  * wheels have no nvidia dependencies, and a CPU torch can sit beside jax's. */
 #include "project/predict/identify.h"
 
@@ -68,7 +68,7 @@ static Flavor flavor_of_source(Arena *arena, const Package *package)
     return package->origin == ORIGIN_INDEX ? index_flavor(package->source) : (Flavor){0};
 }
 
-/* The flavour that torch's dependencies on this machine are for. */
+/* The flavor that torch's dependencies on this machine are for. */
 static Flavor flavor_of_dependencies(Arena *arena, const Package *torch, Os os)
 {
     Flavor found = {0};
@@ -116,7 +116,7 @@ static void adopt(Sheet *sheet, const TorchBuild *row, bool is_that_release)
     sheet->string_abi = row->string_abi;
 }
 
-/* Takes the device code of PyTorch's own build of this flavour, if the table has one. */
+/* Takes the device code of PyTorch's own build of this flavor, if the table has one. */
 static bool adopt_official(Package *torch, Flavor flavor, const Machine *machine)
 {
     const TorchBuild *row =
@@ -202,7 +202,7 @@ static void identify_torch(Arena *arena, Package *torch, const Machine *machine)
         sheet->flavor = needed;
 }
 
-/* The flavour of the torch that PyPI had when this release of a companion was made. */
+/* The flavor of the torch that PyPI had when this release of a companion was made. */
 static Flavor companion_flavor_on_pypi(Arena *arena, const Companion *companion,
                                        const Machine *machine)
 {

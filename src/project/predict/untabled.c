@@ -78,7 +78,7 @@ static bool is_only_supplier(const Resolution *resolution, const PlannedPackage 
     if (VEC_ANY(other, torch->search.indexes,
                 other != index && (other->role == INDEX_NIGHTLY || other->role == INDEX_CUSTOM)))
         return false;
-    /* PyTorch goes on making nightlies of the flavours of its newest release. */
+    /* PyTorch goes on making nightlies of the flavors of its newest release. */
     const WheelHost *host = &resolution->interpreter->wheels;
     if (index->role == INDEX_NIGHTLY && torch->candidate)
         return torch_build_find(newest_indexed_release(), index->flavor, host->os, host->cpu) !=

@@ -13,7 +13,7 @@ static bool was_asked_for(Judgement *judgement, const LockedPackage *package)
            package_trait_find(judgement->arena, TRAIT_TORCH_INDEX, package->name, NULL, OS_UNKNOWN);
 }
 
-/* Other projects lay their indexes out by flavour too, for their own packages alone. */
+/* Other projects lay their indexes out by flavor too, for their own packages alone. */
 static bool belongs_to_torch(const Lock *lock, const LockedPackage *package)
 {
     for (const LockedPackage *torch = lock_find(lock, "torch"); torch;
