@@ -308,7 +308,8 @@ def masked(text, folder):
     text = text.replace(SUFFIX, "[SUFFIX]").replace(CPU, "[CPU]").replace(OTHER_CPU, "[OTHER CPU]")
     text = re.sub(rf"(?<![\d.]){re.escape(PYTHON)}(\.\d+)?(?!\d)|{PYTHON_TAG}", "[PYTHON]", text)
     # The table's columns are as wide as what was masked.
-    return re.sub(r"(?m)^  (target  .*|.*\[PYTHON\]  .*)", lambda row: squeezed(row[0]), text)
+    rows = r"(?m)^  (target  .*|.*\[PYTHON\]  .*(\n {8}.*)*)"
+    return re.sub(rows, lambda found: squeezed(found[0]), text)
 
 
 def compare(name, text):

@@ -64,14 +64,15 @@ def test_an_install_checks_builds_and_forkchecks(source, tmp_path):
     assert "train.py:4" in forked.stderr
 
 
-def test_pip_names_a_missing_library(tmp_path):
+def test_pip_names_the_missing_libraries(tmp_path):
     for name in ["libmd", "libxxhash", "libzstd", "zlib"]:
         where = ["pkg-config", "--variable=pcfiledir", name]
         shutil.copy(f"{subprocess.check_output(where, text=True).strip()}/{name}.pc", tmp_path)
     done = pip_install(tmp_path, package("*.tar.gz"), PKG_CONFIG_LIBDIR=str(tmp_path))
     assert done.status == 1
-    assert "apt-get install libyaml-dev\n" in done.stderr
-    assert "dnf install libyaml-devel\n" in done.stderr
+    assert "not found: libarchive, yaml-0.1\n" in done.stderr
+    assert re.search(r"apt-get install libarchive-dev .* libyaml-dev\n", done.stderr)
+    assert "dnf install libarchive-devel libyaml-devel\n" in done.stderr
 
 
 @pytest.mark.parametrize("cpu", CPUS)
