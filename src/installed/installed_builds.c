@@ -37,18 +37,26 @@ static Flavor flavor_of_torch_libraries(const Survey *survey)
                  {"libtorch_hip", BACKEND_ROCM},
                  {"libtorch_xpu", BACKEND_XPU},
                  {"libtorch_cpu", BACKEND_CPU}};
-    Flavor labelled = survey->torch->package->sheet.flavor;
+    Flavor labeled = survey->torch->package->sheet.flavor;
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         const LibraryFile *file =
             survey_library_named(survey, library_file_name(survey->arena, str_from(marks[i].name),
                                                            0, survey_os(survey)));
         Binary *binary = file ? file_tree_binary(survey->environment->files, file->path) : NULL;
-        if (binary && labelled.backend != marks[i].backend)
+        if (binary && labeled.backend != marks[i].backend)
             return (Flavor){marks[i].backend, binary_cuda_version(binary)};
         if (binary)
             break;
     }
-    return labelled;
+    return labeled;
+}
+
+/* Only PyTorch's own builds have a flavor's label in version.py, and the WHEEL files of some of
+ * them say plain "linux", as a local build's does. */
+static void mark_as_pytorchs_build(const InstalledPackage *member)
+{
+    member->package->is_own_build =
+        member->distribution->conda_name || member->distribution->editable;
 }
 
 static void identify_torch(const Survey *survey)
@@ -76,6 +84,8 @@ static void identify_torch(const Survey *survey)
         sheet->machine_code_firm = row->machine_code_firm;
         sheet->ptx_firm = row->ptx_firm;
     }
+    if (official && file.labeled.backend != BACKEND_UNKNOWN)
+        mark_as_pytorchs_build(survey->torch);
 }
 
 /* PyPI's torchvision and torchaudio have no tag in their metadata, but do in version.py. */
@@ -91,8 +101,7 @@ static void identify_companion(const Survey *survey, const InstalledPackage *mem
     if (flavor.backend != BACKEND_UNKNOWN) {
         package->sheet.flavor = flavor;
         package->sheet.evidence = EVIDENCE_BINARY;
-        /* Only PyTorch's own builds have this tag, and some of them say plain "linux" inside. */
-        package->is_own_build = distribution->conda_name != NULL;
+        mark_as_pytorchs_build(member);
     }
 }
 

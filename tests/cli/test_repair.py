@@ -246,6 +246,16 @@ def test_an_environments_commands_name_it_and_nothing_runs_unasked(tmp_path):
     assert not list(tmp_path.glob("env/before-repair*"))
 
 
+@pytest.mark.parametrize(("label", "is_replaced"), [("+cu130", True), ("a0+git1a2b3c4", False)])
+def test_a_torch_for_plain_linux_is_replaced_only_if_pytorch_built_it(tmp_path, label, is_replaced):
+    venv = TinyEnvironment(tmp_path / "env")
+    venv.torch("2.9.1", "13.0")
+    venv.write("torch/version.py", f"__version__ = '2.9.1{label}'\ncuda = '13.0'\n")
+    venv.write("torch-2.9.1.dist-info/WHEEL", "Tag: cp311-cp311-linux_x86_64\n")
+    checked = result(tmp_path, "a100,driver=535", "env")
+    assert (checked["verdict"], bool(checked["repair"])) == ("fails", is_replaced)
+
+
 @pytest.mark.parametrize(
     ("package", "torch", "requirement"),
     [

@@ -76,6 +76,11 @@ def test_numpy_2_under_an_old_torch():
         assert alarms(checked(copy)) == []
 
 
+def test_an_old_torch_on_a_new_gpu_has_one_repair():
+    repair = checked(old_torch_with_numpy2(), "rtx-5090")["repair"]
+    assert repair["packages"].keys() == {"torch", "torchvision"}
+
+
 @pytest.mark.parametrize("release", ["0.21.0", "0.24.0", "0.29.1"])
 def test_the_torchvision_of_another_torch(release):
     with breakable_copy(cuda12_torch()) as copy:
