@@ -155,10 +155,20 @@ static void add_steps(Arena *arena, const Finding *finding, Repair *repair)
     }
 }
 
-/* The search plans for a new install, so it can ask for a package that is there and stays. */
-static bool is_already_met(const Stack *stack, const Repair *repair, const char *requirement)
+static bool is_declared(const Package *package)
 {
-    return stack_find(stack, requirement) && !strings_contain(repair->removes, requirement) &&
+    return package->locked ? package->parent && package->parent->origin == ORIGIN_FOLDER
+                           : package->prediction && !package->prediction->needed_by;
+}
+
+/* The search plans for a new install, so it can ask for a package that is there and stays. A
+ * project must declare it, whatever else brings it in now. */
+static bool is_already_met(const Project *project, const Stack *stack, const Repair *repair,
+                           const char *requirement)
+{
+    const Package *package = stack_find(stack, requirement);
+    return package && (!project || project->format->lists_installed || is_declared(package)) &&
+           !strings_contain(repair->removes, requirement) &&
            !strings_contain(repair->leftovers, requirement);
 }
 
@@ -185,10 +195,9 @@ static const Repair *make_repair(Arena *arena, const Project *project, const Cas
         if (is_repairable(*finding))
             add_steps(arena, *finding, &repair);
     }
-    /* A project must declare it, whatever brings it in now. */
-    if (!project || project->format->lists_installed)
-        repair.requests.others = VEC_FILTER(arena, requirement, repair.requests.others,
-                                            !is_already_met(judged->stack, &repair, *requirement));
+    repair.requests.others =
+        VEC_FILTER(arena, requirement, repair.requests.others,
+                   !is_already_met(project, judged->stack, &repair, *requirement));
     VEC_EACH (requirement, repair.requests.others) {
         if (is_changed(&repair, name_in(arena, *requirement)))
             continue;

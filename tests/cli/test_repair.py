@@ -102,6 +102,16 @@ def test_what_is_installed_is_not_added(tmp_path):
     assert command[2:] == ["onnxruntime-gpu==1.28.0", "nvidia-cuda-runtime", "nvidia-cudnn-cu13"]
 
 
+def test_what_a_file_already_names_keeps_its_pin(tmp_path):
+    pins = "onnxruntime-gpu==1.32.0 nvidia-cublas==13.11.0.59 nvidia-curand==10.4.5.76"
+    repair = typed(tmp_path, pins, "b200,driver=580,python=3.11")["repair"]
+    assert list(repair["packages"]) == [
+        "onnxruntime-gpu",
+        "nvidia-cuda-runtime",
+        "nvidia-cudnn-cu13",
+    ]
+
+
 @pytest.mark.parametrize("beside", ["", "bitsandbytes==0.49.2"])
 def test_an_upgrade_of_torch_alone_is_taken_back(tmp_path, beside):
     pins = f"torch==2.11.0 torchvision==0.25.0 torchaudio==2.10.0 xformers==0.0.34 {beside}"
