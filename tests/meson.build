@@ -5,6 +5,7 @@ unit_tests = [
   'base',
   'binaries',
   'gpu',
+  'links',
   'process',
   'requirements',
   'resources',
