@@ -113,12 +113,14 @@ static bool claim_work_folder(const Bundle *bundle, LockFile **lock, Error *erro
     if (!folder_create(arena, bundle->work, error) ||
         !folder_list(arena, bundle->work, &names, error))
         return false;
-    /* A purge of old files takes the lock, and leaves the directories. */
-    bool was_purged = strings_contain(names, "empty") && strings_contain(names, "logs") &&
-                      strings_contain(names, "runs");
-    if (names.count > 0 && file_kind(bundle_lock(bundle)) != FILE_REGULAR && !was_purged)
+    /* A purge of old files takes the lock and leaves directories, so one of those is the mark. */
+    const char *mark = path_join(arena, bundle->work, "torchready.claimed");
+    if (names.count > 0 && file_kind(bundle_lock(bundle)) != FILE_REGULAR &&
+        file_kind(mark) == FILE_MISSING)
         return error_set(error, "%s, where the work would be done, holds other files",
                          bundle->work);
+    if (!folder_create(arena, mark, error))
+        return false;
     *lock = lock_file_open(arena, bundle_lock(bundle));
     return lock_try(*lock, LOCK_RUN, LOCK_EXCLUSIVE) != LOCK_BUSY ||
            error_set(error, "another `bundle build` is at work on %s", bundle->prefix);

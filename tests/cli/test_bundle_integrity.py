@@ -87,6 +87,18 @@ def test_clean_keeps_what_the_install_is_made_of(bundle):
     assert states(bundle.build()) == {"one": "kept", "two": "kept"}
 
 
+@pytest.mark.parametrize("before", ["build", "clean", "kill"])
+def test_a_work_directory_whose_files_were_purged_is_used_again(bundle, before):
+    if before == "clean":
+        assert ask("clean", bundle).status == 0
+    if before == "kill":  # between removing the last run's directory and making the next
+        shutil.rmtree(work(bundle) / "runs")
+    for path in [path for path in work(bundle).rglob("*") if path.is_file()]:
+        path.unlink()
+    bundle.add("two")
+    assert states(bundle.build()) == {"one": "built", "two": "built"}
+
+
 def test_kills_and_damage_never_publish_a_wrong_prefix(bundle):
     chance = random.Random(1)
     right = {"one.py": b"VALUE = 1"}
