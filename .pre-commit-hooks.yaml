@@ -8,7 +8,7 @@
     (?x)(^|/)(
       pyproject\.toml | (uv|poetry|pdm|pixi)\.lock | [^/]+\.py\.lock | pylock(\.[^/.]+)?\.toml
       | [^/]*conda-lock\.ya?ml | [^/]*environment[^/]*\.ya?ml | conda\.ya?ml
-      | [^/]*requirements[^/]*\.(txt|in) | requirements/[^/]+\.(txt|in)
+      | [^/]*requirements[^/]*\.(txt|in) | requirements/[^/]+\.(txt|in) | Pipfile(\.lock)?
     )$
   # A workflow or a chart may be named after an environment too.
   exclude: &not-projects (^|/)(\.github|templates)/

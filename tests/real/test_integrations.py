@@ -35,6 +35,8 @@ PROJECT_FILES = [
     "pylock.toml",
     "pylock.cuda.toml",
     "pixi.lock",
+    "Pipfile",
+    "Pipfile.lock",
     "conda-lock.yml",
     "gpu.conda-lock.yml",
     "environment.yml",
