@@ -47,6 +47,15 @@ def test_each_profile_gives_the_right_numbers(work, profile):
     assert device_code(next(work.folder.glob("sim/_C*.so"))) == {"sm_80"}
 
 
+def test_a_target_chooses_the_architecture(work):
+    del work.env["TORCH_CUDA_ARCH_LIST"]
+    options = ["--inplace", "--target", "h100", "--python", work.python]
+    output = work.run("build", *options, program=EXECUTABLE)
+    assert re.search(r"(?m)^built   sim.binding  sim/binding\.\S+\.so$", output), output
+    assert re.search(r"(?m)^built   sim._C  sim/_C\.\S+\.so  \(cuda 9.0\)$", output), output
+    assert device_code(next(work.folder.glob("sim/_C*.so"))) == {"sm_90"}
+
+
 def test_pip_installs_it(work):
     work.pip_install(".")
     assert work.shown(f"{REFERENCE}{PLAIN}\n{TORCH}", cwd=work.site) == [True, True, True]
