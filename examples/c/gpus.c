@@ -1,4 +1,4 @@
-/* Lists this machine's GPUs and nvcc's flags for them. It could still fork afterwards.
+/* Lists this machine's GPUs and nvcc's flags for them. It could still fork afterward.
  *
  *     cc gpus.c $(pkg-config --cflags --libs torchready) -o gpus */
 #include <stdio.h>

@@ -68,7 +68,7 @@ class Op:
     """A torch extension that is loaded prebuilt where that fits, and is built otherwise.
 
     `name` is the one that the prebuilt module is imported by. The other arguments are the keys of
-    [[tool.torchready.extension]], and relative paths start at the present working folder. No
+    [[tool.torchready.extension]], and relative paths start at the working directory. No
     method changes the object or the environment, or initializes CUDA.
     """
 

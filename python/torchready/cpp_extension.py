@@ -102,7 +102,7 @@ def library_paths(
 
 
 def get_default_build_root() -> str:
-    """The folder of the cache."""
+    """The directory of the cache."""
     return str(_toolkit()["cache_folder"])
 
 

@@ -5,7 +5,7 @@
 
 static const Option options[] = {
     {"import", "MODULE", "Check that importing MODULE does not initialize CUDA"},
-    {"python", "EXE", "The Python, or environment, to import it with [default: python3]"},
+    {"python", "EXE", "The Python, or environment, to import it with [default: the active one]"},
     {"simulate", "GPU", "Simulate the driver with this GPU, even if there is a real one"},
     {"output-file", "FILE", "Write the report to FILE, not to standard error"},
     {0},
