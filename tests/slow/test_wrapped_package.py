@@ -1,7 +1,5 @@
 """`torchready build -- pip install` of a real CUDA package, with real torch and nvcc."""
 
-import sys
-
 from support.frontends import device_code, with_real_torch
 from support.paths import EXECUTABLE
 from support.source_packages import source_package
@@ -14,11 +12,10 @@ def test_pip_builds_it_for_the_target_and_then_from_the_cache(tmp_path):
     del work.env["TORCH_CUDA_ARCH_LIST"]
     sources = source_package(NAME, "0.0.6").parent
     wrapper = ["build", "--target", "h100", "--python", work.python, "--"]
-    pip = [sys.executable, "-m", "pip", "--python", work.python, "install", "--no-build-isolation"]
-    offline = ["--no-deps", "--no-index", "--no-cache-dir", "--find-links", sources]
     for site, compiled in ("first", 2), ("second", 0):
-        command = [*wrapper, *pip, *offline, "--target", site, NAME]
-        output = work.run(*command, program=EXECUTABLE)
+        work.site = work.folder / site
+        pip = work.pip_command("--find-links", sources, NAME)
+        output = work.run(*wrapper, *pip, program=EXECUTABLE)
         assert f"Compiled {compiled} sources, and took {2 - compiled} from the cache" in output
-        (module,) = (work.folder / site).glob(f"{NAME}/_backend*.so")
+        (module,) = work.site.glob(f"{NAME}/_backend*.so")
         assert device_code(module) == {"sm_90"}

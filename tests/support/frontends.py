@@ -77,12 +77,16 @@ class Workplace:
         lines = self.run("-c", PRELUDE + textwrap.dedent(script), **options).splitlines()
         return [ast.literal_eval(line[6:]) for line in lines if line.startswith("shown ")]
 
-    def pip_install(self, *arguments, **options):
-        """Installs into `site`, from files alone."""
+    def pip_command(self, *arguments):
+        """The command that installs into `site`, from files alone."""
         offline = ["--no-build-isolation", "--no-deps", "--no-index", "--no-cache-dir"]
         other = [] if self.python == sys.executable else ["--python", self.python]
         pip = ["-m", "pip", *other, "install", "--upgrade", "--target", self.site]
-        return self.run(*pip, *offline, *arguments, program=sys.executable, **options)
+        return [sys.executable, *pip, *offline, *arguments]
+
+    def pip_install(self, *arguments, **options):
+        program, *rest = self.pip_command(*arguments)
+        return self.run(*rest, program=program, **options)
 
 
 def with_real_torch(root):
